@@ -1,0 +1,1 @@
+"""The record, the Parquet store and the relations that SQL sees."""

@@ -1,0 +1,1 @@
+"""Windows and their features. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""What staff do: enrol, log, score, exclude, withdraw."""

@@ -1,0 +1,1 @@
+"""Folds, classifiers and metrics. Arrays in, arrays out."""

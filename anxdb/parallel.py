@@ -1,0 +1,63 @@
+"""Running one function over many inputs, on this machine's cores or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from anxdb.errors import AnxdbError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+CONNECT_TIMEOUT_S = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where work runs: `jobs` local workers (None: one for each core), or a Dask scheduler's."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        prefer: Literal["processes", "threads"] = "processes",
+    ) -> Iterator[Result]:
+        """Yield results in the order of `tasks`, which is read only a little ahead.
+
+        A task carries all of its data, since a cluster's workers cannot see the study.
+        """
+        if self.scheduler:
+            return _map_on_cluster(self.scheduler, function, tasks)
+        from joblib import Parallel, delayed
+
+        # No memory mapping: it would leave participants' data in temporary files after a crash.
+        run = Parallel(self.jobs or -1, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
+        return iter(run(delayed(function)(task) for task in tasks))
+
+
+def _map_on_cluster(
+    address: str, function: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Iterator[Result]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise AnxdbError('--scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
+    try:
+        client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AnxdbError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            raise AnxdbError(f"The scheduler at {address} has no workers. Start one: dask worker {address}")
+        running: deque[Any] = deque()
+        for task in tasks:
+            running.append(client.submit(function, task, pure=False))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,1 @@
+"""Filters, beats and skin conductance responses. Arrays in, arrays out."""

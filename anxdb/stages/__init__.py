@@ -1,0 +1,1 @@
+"""Each stage finds what is missing, computes it and stores it."""
