@@ -1,0 +1,5 @@
+"""`python -m anxdb`."""
+
+from anxdb.cli import main
+
+main(prog_name="anxdb")

@@ -1,0 +1,43 @@
+"""`anxdb simulate` and `anxdb demo`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from anxdb.cli.app import cli, jobs_option, study_path
+
+
+@cli.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+@click.option("--participants", type=int, default=111, show_default=True, help="People in the lab cohort.")
+@click.option(
+    "--outside-participants",
+    type=int,
+    help="People in each outside cohort. Default: 15 and 52, as published.",
+)
+@click.option("--rate", type=float, default=1024, show_default=True, help="The lab's sampling rate, in Hz.")
+@click.option(
+    "--effect",
+    type=float,
+    default=1.0,
+    show_default=True,
+    help="How far anxiety moves the body, in SDs between people. With 0, labels carry no signal.",
+)
+@click.option("--seed", type=int, default=0, show_default=True)
+@jobs_option
+def simulate(folder: Path | None, jobs: int | None, **design: Any) -> None:
+    """Make a simulated study in the paper's design.
+
+    DIR is a new folder, or a study that has no participants yet.
+
+    \b
+    Example:
+      anxdb simulate null-study --participants 30 --effect 0
+    """
+    from anxdb.db.settings import find_study
+    from anxdb.stages.simulate import Design, simulate
+
+    folder = folder or study_path() or find_study()
+    simulate(folder, Design.checked(design, "Cannot simulate"), jobs)
+    click.echo(f"Made a simulated study in {folder}. Next: anxdb -C {folder} run-experiment")

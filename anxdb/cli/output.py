@@ -1,0 +1,111 @@
+"""Printing rows as a plain table, CSV or JSON."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime, tzinfo
+from decimal import Decimal
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from anxdb.spreadsheet import inert
+
+if TYPE_CHECKING:
+    from anxdb.db.study import Parameters, Study
+
+ROWS_MEASURED = 2_000
+ROWS_PER_GROUP = 100_000
+Row = Sequence[Any]
+
+
+def print_query(
+    study: "Study", query: str, parameters: "Parameters" = None, output_format: str = "table"
+) -> None:
+    """Print a query's rows as they arrive. A table shows times in the study's zone."""
+    from anxdb.db.query import snapshot
+
+    with snapshot(study, query) as duck:
+        result = duck.execute(query, parameters)
+        if result is None or not result.description:
+            return
+        rows = (row for batch in iter(lambda: result.fetchmany(ROWS_MEASURED), []) for row in batch)
+        _print([column[0] for column in result.description], rows, output_format, study.timezone)
+
+
+def print_parquet(study: "Study", query: str) -> None:
+    """Write a query's rows to standard output as Parquet."""
+    import pyarrow.parquet as pq
+
+    from anxdb.db.query import snapshot
+
+    with snapshot(study, query) as duck:
+        batches = duck.execute(query).to_arrow_reader(ROWS_PER_GROUP)
+        with pq.ParquetWriter(sys.stdout.buffer, batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+
+
+def print_rows(rows: Sequence[Mapping[str, Any]], output_format: str = "table", zone: tzinfo = UTC) -> None:
+    """Print dictionaries that have the same keys."""
+    _print(list(rows[0]) if rows else [], (list(row.values()) for row in rows), output_format, zone)
+
+
+def _print(columns: list[str], rows: Iterable[Row], output_format: str, zone: tzinfo) -> None:
+    if output_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(inert, columns))
+        writer.writerows([inert(_exact(value)) for value in row] for row in rows)
+    elif output_format == "json":
+        _print_json(columns, rows)
+    elif columns:
+        _print_table(columns, rows, zone)
+
+
+def _print_json(columns: list[str], rows: Iterable[Row]) -> None:
+    keys = [name if name not in columns[:index] else f"{name}_{index}" for index, name in enumerate(columns)]
+    sys.stdout.write("[")
+    for index, row in enumerate(rows):
+        record = json.dumps(dict(zip(keys, map(_exact, row), strict=True)), default=str)
+        sys.stdout.write(f",\n {record}" if index else record)
+    sys.stdout.write("]\n")
+
+
+def _print_table(columns: list[str], rows: Iterable[Row], zone: tzinfo) -> None:
+    rows = iter(rows)
+    head = list(islice(rows, ROWS_MEASURED))
+    cells = [[_shown(value, zone) for value in row] for row in head]
+    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    numeric = [
+        any(isinstance(row[index], int | float | Decimal) for row in head) for index in range(len(columns))
+    ]
+
+    def line(texts: Iterable[str]) -> str:
+        padded = zip(texts, widths, numeric, strict=True)
+        return "  ".join(text.rjust(n) if right else text.ljust(n) for text, n, right in padded).rstrip()
+
+    click.secho(line(columns), bold=True)
+    click.echo("\n".join(map(line, [["-" * width for width in widths], *cells])))
+    sys.stdout.writelines(line(_shown(value, zone) for value in row) + "\n" for row in rows)
+
+
+def _exact(value: object) -> object:
+    """A value for programs to read."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=value.tzinfo or UTC).isoformat()
+    return float(value) if isinstance(value, Decimal) else value
+
+
+def _shown(value: object, zone: tzinfo) -> str:
+    """A value for people to read, with nothing in it that a terminal would obey."""
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e6 else f"{value:.0f}"
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=value.tzinfo or UTC).astimezone(zone).isoformat(" ", "seconds")
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else repr(text)[1:-1]

@@ -1,0 +1,73 @@
+"""Writing files and folders so that they are private, and either whole or absent."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from anxdb.errors import AnxdbError
+
+PRIVATE_FOLDER = 0o700
+PRIVATE_FILE = 0o600
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder and its missing parents, each for its owner alone."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(PRIVATE_FOLDER, exist_ok=True)
+        _sync_folder(path.parent)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write. It becomes `path`, durably, only if the block succeeds."""
+    draft = _draft_of(path)
+    try:
+        draft.touch(PRIVATE_FILE)
+        yield draft
+        draft.chmod(PRIVATE_FILE)
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+        _sync_folder(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft folder to fill. It becomes `path`, absent or empty until then, if the block succeeds."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise AnxdbError(f"{path} already exists and is not an empty folder. Choose another name.")
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # An existing folder is filled from inside: a shell may be standing in it, or a drive mounted on it.
+    draft = _draft_of(path / path.name if path.exists() else path)
+    try:
+        make_folder(draft)
+        yield draft
+        if draft.parent == path:
+            path.chmod(PRIVATE_FOLDER)
+            for child in sorted(draft.iterdir(), key=lambda child: child.suffix == ".toml"):
+                child.rename(path / child.name)
+        else:
+            draft.rename(path)
+        _sync_folder(draft.parent)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".draft-{uuid4().hex[:8]}-{path.name}")
+
+
+def _sync_folder(path: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder, and makes renames durable itself.
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

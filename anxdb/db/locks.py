@@ -1,0 +1,44 @@
+"""Locks that keep long jobs from working on the same files. The system frees them when a process dies."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal, get_args
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from anxdb.db.disk import PRIVATE_FILE, make_folder
+
+Job = Literal["compute", "import", "backup"]
+
+
+@contextmanager
+def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
+    """Wait until no one else is doing these jobs (by default, any job), and keep them out. Re-entrant."""
+    with ExitStack() as held:
+        for job in jobs or get_args(Job):
+            lock = _lock(root, job)
+            try:
+                held.enter_context(lock.acquire(timeout=0.2))
+            except Timeout:
+                print(f"Waiting for another {job} job in this study to finish.", file=sys.stderr)
+                held.enter_context(lock.acquire())
+        yield
+
+
+def is_running(root: Path, job: Job) -> bool:
+    """Whether a live process is doing this job."""
+    lock = _lock(root, job)
+    if lock.is_locked:
+        return True
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _lock(root: Path, job: Job) -> BaseFileLock:
+    make_folder(root / "locks")
+    return FileLock(root / "locks" / job, mode=PRIVATE_FILE, is_singleton=True)

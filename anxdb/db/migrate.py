@@ -1,0 +1,43 @@
+"""The record's format version, and moving it forward."""
+
+from sqlalchemy import URL, Connection, inspect, text
+
+from anxdb import bundled
+from anxdb.db.engine import open_engine
+from anxdb.errors import AnxdbError
+
+
+def known_formats() -> list[str]:
+    """The revisions that this program knows, oldest first. Read from file names, as Alembic is slow to load."""
+    return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def stored_format(connection: Connection) -> str | None:
+    """The revision that a database is at, if it holds a record at all."""
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+
+
+def migrate(url: URL) -> None:
+    """Bring a database, empty or old, to the newest format in one transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(bundled.MIGRATIONS).replace("%", "%%"))
+    # Foreign keys off: a batch rebuild would cascade-delete the children.
+    engine = open_engine(url, foreign_keys=False)
+    with engine.execution_options(writes=True).begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+        if broken := broken_references(connection):
+            raise AnxdbError(f"The upgrade would leave rows of {broken[0]} without a parent. It was undone.")
+    engine.dispose()
+
+
+def broken_references(connection: Connection) -> list[str]:
+    """Tables with a row whose parent is missing, which only SQLite can allow."""
+    if connection.dialect.name != "sqlite":
+        return []
+    return sorted({row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")})

@@ -1,0 +1,30 @@
+-- A row for each task of each participant.
+-- activity_id: Key of the activity.
+-- activity: The task's name.
+-- repeat: 1 the first time that the participant did this task, 2 the second time, and so on.
+-- started_at: When it began (UTC).
+-- ended_at: When it ended (UTC).
+-- duration_s: Its length in seconds.
+-- label: 1 anxious, 0 not. NULL with neither a stated condition nor a complete questionnaire.
+-- label_source: condition or questionnaire. A stated condition comes first.
+select
+    a.id as activity_id,
+    a.participant_id,
+    p.person_id,
+    a.session_id,
+    p.cohort,
+    p.participant,
+    s.code as session,
+    a.name as activity,
+    row_number() over (partition by a.participant_id, a.name order by a.started_at, a.id) as repeat,
+    a.started_at,
+    a.ended_at,
+    (epoch_us(a.ended_at) - epoch_us(a.started_at)) / 1e6 as duration_s,
+    a.label,
+    case when a.stated_label is not null then 'condition' when a.label is not null then 'questionnaire' end
+        as label_source,
+    p.simulated
+from record.activities a
+join participants p using (participant_id)
+left join record.sessions s on s.id = a.session_id
+order by a.id

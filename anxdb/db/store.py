@@ -1,0 +1,66 @@
+"""The study's immutable files. A file is made durable first, and counts once its row is committed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from sqlalchemy import select
+
+from anxdb.db.disk import make_folder, replacing
+from anxdb.db.models.recordings import StoredFile
+from anxdb.db.study import Study
+from anxdb.hashing import hash_file
+
+STORE = "store"
+
+
+@dataclass
+class NewFiles:
+    """Writes files and returns their rows, which the caller adds to a transaction."""
+
+    root: Path
+    paths: list[str] = field(default_factory=list)
+
+    def write(self, collection: str, suffix: str, writer: Callable[[Path], object]) -> StoredFile:
+        """Have `writer` fill a new file. Its name is random, so that it says nothing about anyone."""
+        relative = f"{STORE}/{collection}/{uuid4().hex}{suffix}"
+        path = self.root / relative
+        make_folder(path.parent)
+        self.paths.append(relative)
+        with replacing(path) as draft:
+            writer(draft)
+        size = path.stat().st_size
+        return StoredFile(collection=collection, path=relative, sha256=hash_file(path), size_bytes=size)
+
+    def write_table(self, collection: str, table: pa.Table, **options: Any) -> StoredFile:
+        """Store a table as Parquet, with pyarrow's `options`."""
+        return self.write(collection, ".parquet", lambda draft: pq.write_table(table, draft, **options))
+
+
+@contextmanager
+def new_files(study: Study) -> Iterator[NewFiles]:
+    """Write files, and afterwards remove those whose rows were not committed."""
+    files = NewFiles(study.root)
+    try:
+        yield files
+    finally:
+        with study.read() as db:
+            unlisted = [
+                path
+                for path in files.paths
+                if db.scalar(select(StoredFile.id).where(StoredFile.path == path)) is None
+            ]
+        for path in unlisted:
+            (study.root / path).unlink(missing_ok=True)
+
+
+def unlisted_files(study: Study) -> list[Path]:
+    """Files in the store that no row lists: superseded, left by a crash, or being written right now."""
+    found = {path for path in (study.root / STORE).rglob("*") if path.is_file()}
+    with study.read() as db:
+        return sorted(found - {study.root / path for path in db.scalars(select(StoredFile.path))})

@@ -1,0 +1,53 @@
+"""Handing tables of the record to DuckDB, whose own scanners would need a download."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import duckdb
+from sqlalchemy import ColumnElement, Float, Integer, Text, select, type_coerce
+from sqlalchemy.orm import Mapper, Session
+
+from anxdb.db.catalog import sql_name, sql_text
+from anxdb.db.models.base import Base, Flag, Instant, Json
+
+# Below this, a JSON literal is loaded sooner than pyarrow and pandas can be imported.
+ARROW_FROM_ROWS = 5_000
+
+
+@cache
+def record_tables() -> dict[str, Mapper[Any]]:
+    """The tables that SQL may read, under the names that it knows them by."""
+    return {
+        f"record.{mapper.class_.__tablename__}": mapper
+        for mapper in Base.registry.mappers
+        if not mapper.class_.__table__.info.get("secret")
+    }
+
+
+def copy_table(db: Session, name: str) -> Callable[[duckdb.DuckDBPyConnection], None]:
+    """Read a table now, derived columns included, and return a function that creates it in DuckDB."""
+    columns = dict(record_tables()[name].columns.items())
+    raw = (type_coerce(each, Text) if isinstance(each.type, Json) else each for each in columns.values())
+    rows = db.connection().execute(select(*raw).order_by(columns["id"])).all()
+    types = {key: _duckdb_type(column) for key, column in columns.items()}
+
+    def create(duck: duckdb.DuckDBPyConnection) -> None:
+        if len(rows) < ARROW_FROM_ROWS:
+            values = sql_text(json.dumps([dict(zip(types, row, strict=True)) for row in rows], default=str))
+            source = f"(select unnest(from_json({values}, {sql_text(json.dumps([types]))}), max_depth := 2))"
+        else:
+            import pyarrow as pa
+
+            duck.register(source := "transfer", pa.table(list(zip(*rows, strict=True)), names=list(types)))
+        casts = ", ".join(f"{sql_name(key)}::{kind} as {sql_name(key)}" for key, kind in types.items())
+        duck.execute(f"create table {name} as select {casts} from {source}")
+        duck.execute("drop view if exists transfer")
+
+    return create
+
+
+def _duckdb_type(column: ColumnElement[Any]) -> str:
+    kinds = {Flag: "boolean", Instant: "timestamp", Integer: "bigint", Float: "double"}
+    return next((name for kind, name in kinds.items() if isinstance(column.type, kind)), "varchar")

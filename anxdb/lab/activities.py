@@ -1,0 +1,183 @@
+"""Logging what each participant did, and when."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import TypedDict, Unpack
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.base import now
+from anxdb.db.models.people import LabSession, Participant
+from anxdb.db.models.recordings import SignalFile
+from anxdb.errors import AnxdbError, suggest
+from anxdb.lab.sessions import seat
+from anxdb.lab.text import clean_name, local_time
+
+_FOREVER = datetime.max.replace(tzinfo=UTC)
+
+
+class Changes(TypedDict, total=False):
+    """What can be corrected in an activity."""
+
+    name: str
+    session: LabSession | None
+    started_at: datetime | None
+    ended_at: datetime | None
+    stated_label: int | None
+
+
+def activities_of(db: Session, participant: Participant) -> Sequence[Activity]:
+    """A participant's activities, in the order that they happened."""
+    own = select(Activity).filter_by(participant_id=participant.id)
+    return db.scalars(own.order_by(Activity.started_at.nulls_last(), Activity.id)).all()
+
+
+def log_activity(
+    db: Session,
+    participant: Participant,
+    name: str,
+    session: LabSession | None = None,
+    start: datetime | None = None,
+    end: datetime | None = None,
+    label: int | None = None,
+) -> Activity:
+    """Log an activity, or fill in what the stored one lacks. The same task at another time is a repeat."""
+    name = clean_name(name, "activity name").lower()
+    if (start is None) != (end is None):
+        raise AnxdbError(f"{participant.code}'s {name} needs both a start and an end, or neither.")
+    own = activities_of(db, participant)
+    same = [each for each in own if each.name == name and _may_be(each, session, start)]
+    if len(same) > 1:
+        raise AnxdbError(f"{participant.code} did {name} {len(same)} times. Give the session or the times.")
+    activity = same[0] if same else Activity(participant_id=participant.id, name=name)
+    for what, stored, given in (("end", activity.ended_at, end), ("label", activity.stated_label, label)):
+        if stored is not None and given is not None and stored != given:
+            old, new = (
+                local_time(db, each) if isinstance(each, datetime) else each for each in (stored, given)
+            )
+            raise AnxdbError(
+                f"{participant.code}'s {name} is already logged with the {what} {old}, not {new}. "
+                "If the stored value is wrong, change it with: anxdb activity edit"
+            )
+    changes = Changes(
+        session=session or activity.session,
+        started_at=start or activity.started_at,
+        ended_at=end or activity.ended_at,
+        stated_label=activity.stated_label if label is None else label,
+    )
+    return _apply(db, participant, activity, own, changes)
+
+
+def start_activity(
+    db: Session, participant: Participant, name: str, session: LabSession | None, at: datetime | None = None
+) -> Activity:
+    """Start an activity, now or `at` an instant that several participants share."""
+    activity = Activity(participant_id=participant.id, name=clean_name(name, "activity name").lower())
+    changes = Changes(session=session, started_at=at or now())
+    return _apply(db, participant, activity, activities_of(db, participant), changes)
+
+
+def running_activity(db: Session, participant: Participant) -> Activity | None:
+    """What the participant has started and not stopped."""
+    return next(
+        (each for each in activities_of(db, participant) if each.started_at and not each.ended_at), None
+    )
+
+
+def stop_activity(db: Session, participant: Participant, at: datetime | None = None) -> Activity:
+    """Stop what the participant is doing."""
+    activity = running_activity(db, participant)
+    if activity is None:
+        raise AnxdbError(f"{participant.code} has nothing running. Start with: anxdb activity start")
+    return edit_activity(db, activity, ended_at=at or now())
+
+
+def edit_activity(db: Session, activity: Activity, **changes: Unpack[Changes]) -> Activity:
+    """Correct an activity. Results that used its old times or label become stale."""
+    if "name" in changes:
+        changes["name"] = clean_name(changes["name"], "activity name").lower()
+    return _apply(db, activity.participant, activity, activities_of(db, activity.participant), changes)
+
+
+def delete_activity(db: Session, activity: Activity) -> None:
+    """Remove an activity logged by mistake. Its answers stay in the audit trail."""
+    if source := db.scalar(select(SignalFile.source_name).filter_by(activity_id=activity.id)):
+        raise AnxdbError(
+            f"{activity.participant.code}'s {activity.name} holds the recording {source}, which would go with "
+            "it. Set the recording aside with `anxdb exclude`, or remove it with `anxdb recording delete`."
+        )
+    db.delete(activity)
+    db.flush()
+
+
+def find_activity(
+    db: Session, participant: Participant, name: str, session: str | None = None, repeat: int | None = None
+) -> Activity:
+    """A participant's activity by name. If they did it more than once, `session` or `repeat` says which."""
+    own = activities_of(db, participant)
+    named = [each for each in own if each.name == " ".join(name.split()).lower()]
+    if not named:
+        raise AnxdbError(
+            f"{participant.code} has no activity {name!r}. {suggest(name, (each.name for each in own))} "
+            "Log it with: anxdb activity add"
+        )
+    matches = [
+        each
+        for number, each in enumerate(named, 1)
+        if repeat in (None, number)
+        and (session is None or (each.session and each.session.code.lower() == session.strip().lower()))
+    ]
+    if len(matches) != 1:
+        choices = ", ".join(
+            f"repeat {number}" + (f" in session {each.session.code}" if each.session else "")
+            for number, each in enumerate(named, 1)
+        )
+        raise AnxdbError(f"{participant.code} has {name} as {choices}. Say which by its session or repeat.")
+    return matches[0]
+
+
+def _may_be(activity: Activity, session: LabSession | None, start: datetime | None) -> bool:
+    """Whether nothing that is known tells this activity from the one described."""
+    same_session = session is None or activity.session_id in (None, session.id)
+    return same_session and (start is None or activity.started_at in (None, start))
+
+
+def _apply(
+    db: Session, participant: Participant, activity: Activity, own: Sequence[Activity], changes: Changes
+) -> Activity:
+    what = f"{participant.code}'s {changes.get('name', activity.name)}"
+    start, end = changes.get("started_at", activity.started_at), changes.get("ended_at", activity.ended_at)
+    if changes.get("stated_label") not in (None, 0, 1):
+        raise AnxdbError(f"{what} has the label {changes['stated_label']}. Give 1 (anxious) or 0.")
+    if start:
+        _check_times(db, what, start, end, [other for other in own if other is not activity])
+    elif end:
+        raise AnxdbError(f"{what} has an end but no start. Give both.")
+    if session := changes.get("session"):
+        seat(db, session, participant)
+    db.add(activity)
+    for name, value in changes.items():
+        setattr(activity, name, value)
+    db.flush()
+    return activity
+
+
+def _check_times(
+    db: Session, what: str, start: datetime, end: datetime | None, others: list[Activity]
+) -> None:
+    if end and end <= start:
+        raise AnxdbError(
+            f"{what} ends at {local_time(db, end)}, which is not after its start at {local_time(db, start)}. "
+            "Check both times."
+        )
+    for other in others:
+        if other.started_at and other.started_at < (end or _FOREVER) and start < (other.ended_at or _FOREVER):
+            since = local_time(db, other.started_at)
+            raise AnxdbError(
+                f"{what} overlaps their {other.name} ({since} to {local_time(db, other.ended_at)}). "
+                "Check the times of both."
+                if other.ended_at
+                else f"{what} overlaps their {other.name}, which has been running since {since}. Stop that first."
+            )

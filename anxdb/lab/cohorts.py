@@ -1,0 +1,90 @@
+"""Cohorts, and the datasets that are drawn from them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.people import Cohort, Dataset, Participant
+from anxdb.errors import AnxdbError, suggest
+from anxdb.lab.protocols import Protocol, load_protocol
+from anxdb.lab.text import clean_name
+
+DEFAULT_COHORT = "lab"
+_PAPER_DATASETS = {"wesad": "Ws", "apd": "APD"}
+
+
+def find_cohort(db: Session, name: str) -> Cohort:
+    """The cohort of that name, in any letter case."""
+    if cohort := _cohorts(db).get(name.strip().casefold()):
+        return cohort
+    raise AnxdbError(f"There is no cohort {name!r}. {suggest(name, db.scalars(select(Cohort.name)))}")
+
+
+def ensure_cohort(db: Session, name: str, *, simulated: bool = False) -> Cohort:
+    """The cohort of that name. A new one comes with its datasets."""
+    name = clean_name(name, "cohort name")
+    if cohort := _cohorts(db).get(name.casefold()):
+        return cohort
+    is_lab = name.casefold() == DEFAULT_COHORT
+    cohort = Cohort(name=DEFAULT_COHORT if is_lab else name, simulated=simulated)
+    db.add(cohort)
+    db.flush()
+    if is_lab:
+        add_protocol_datasets(db, cohort, load_protocol(db))
+    else:
+        add_dataset(db, _PAPER_DATASETS.get(name.casefold(), name), cohort)
+    return cohort
+
+
+def add_protocol_datasets(db: Session, cohort: Cohort, protocol: Protocol) -> None:
+    """Give each of a protocol's rated activities its dataset, unless that name is taken."""
+    wanted: dict[str, list[str]] = {}
+    for step in protocol.activities:
+        if step.rated or step.dataset:
+            wanted.setdefault(step.dataset or step.name, []).append(step.name)
+    for name, activity_names in wanted.items():
+        if name.casefold() not in _datasets(db):
+            add_dataset(db, name, cohort, activity_names)
+
+
+def add_dataset(db: Session, name: str, cohort: Cohort, activity_names: Sequence[str] = ()) -> Dataset:
+    """Name a cohort's labelled activities: those in `activity_names`, or all."""
+    name = clean_name(name, "dataset name")
+    if name.casefold() in _datasets(db):
+        raise AnxdbError(f"There is already a dataset {name!r}. Choose another name.")
+    dataset = Dataset(name=name, cohort=cohort, activity_names=sorted(set(activity_names)) or None)
+    db.add(dataset)
+    db.flush()
+    return dataset
+
+
+def known_activity_names(db: Session, cohort: Cohort, names: Sequence[str]) -> list[str]:
+    """The stored spelling of each of these activities, which someone in the cohort must have done."""
+    known = set(db.scalars(select(Activity.name).join(Participant).where(Participant.cohort_id == cohort.id)))
+    for name in names:
+        if name.lower() not in known:
+            raise AnxdbError(f"No one in cohort {cohort.name} has done {name!r}. {suggest(name, known)}")
+    return [name.lower() for name in names]
+
+
+def find_dataset(db: Session, name: str) -> Dataset:
+    """The dataset of that name, in any letter case."""
+    if dataset := _datasets(db).get(name.casefold()):
+        return dataset
+    raise AnxdbError(f"There is no dataset {name!r}. {suggest(name, db.scalars(select(Dataset.name)))}")
+
+
+def name_classes(dataset: Dataset, positive: str | None, negative: str | None) -> None:
+    """Say what labels 1 and 0 mean, where that is not anxious and non-anxious."""
+    dataset.positive_class = clean_name(positive or dataset.positive_class, "class name")
+    dataset.negative_class = clean_name(negative or dataset.negative_class, "class name")
+
+
+def _cohorts(db: Session) -> dict[str, Cohort]:
+    return {cohort.name.casefold(): cohort for cohort in db.scalars(select(Cohort))}
+
+
+def _datasets(db: Session) -> dict[str, Dataset]:
+    return {dataset.name.casefold(): dataset for dataset in db.scalars(select(Dataset))}

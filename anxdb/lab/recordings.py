@@ -1,0 +1,71 @@
+"""Correcting a recording's clock, and setting data aside without erasing it."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.people import Participant
+from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.errors import AnxdbError
+from anxdb.lab.text import clean_text
+
+MAX_OFFSET_S = 100 * 366 * 86_400  # A device that lost power starts again from 1970.
+
+
+def find_recording(db: Session, recording_id: int) -> SignalFile:
+    """The recording with that number."""
+    if recording := db.get(SignalFile, recording_id):
+        return recording
+    raise AnxdbError(f"There is no recording {recording_id}. See their numbers with: anxdb recording list")
+
+
+def set_clock_offset(recording: SignalFile, seconds: float) -> None:
+    """Set the seconds to add to the device's clock to get the lab's."""
+    if not abs(seconds) <= MAX_OFFSET_S:
+        raise AnxdbError(f"A clock cannot be off by {seconds} seconds. Give at most 100 years' worth.")
+    if recording.started_at is None or (recording.activity and recording.activity.started_at is None):
+        raise AnxdbError(
+            f"{recording.source_name} is a whole activity, not cut by time, so it needs no offset."
+        )
+    recording.clock_offset_s = seconds
+
+
+def delete_recording(db: Session, recording: SignalFile) -> None:
+    """Remove a recording that was filed wrongly. The original that it came from is not touched."""
+    file = recording.file
+    db.delete(recording)
+    db.flush()
+    db.delete(file)
+
+
+def exclude(
+    db: Session, subject: Participant | SignalFile, reason: str, stretch_s: tuple[float, float] | None = None
+) -> Exclusion:
+    """Set aside a participant, a recording, or a stretch counted from the recording's first sample."""
+    from_s, to_s = stretch_s or (None, None)
+    if isinstance(subject, Participant):
+        if stretch_s:
+            raise AnxdbError("A stretch belongs to one recording. Say which with --recording.")
+        participant_id, recording_id = subject.id, None
+    else:
+        if from_s is not None and to_s is not None:
+            if not 0 <= from_s < min(to_s, subject.duration_s):
+                raise AnxdbError(
+                    f"{from_s:g} to {to_s:g} s is not a stretch of {subject.source_name}, which runs from 0 to "
+                    f"{subject.duration_s:g} s. Give a start within it and a later end."
+                )
+            to_s = min(to_s, subject.duration_s)
+        participant_id, recording_id = subject.participant_id, subject.id
+    scope = {"participant_id": participant_id, "signal_file_id": recording_id, "from_s": from_s, "to_s": to_s}
+    exclusion = db.scalar(select(Exclusion).filter_by(**scope)) or Exclusion(**scope)
+    exclusion.reason = clean_text(reason, "reason")
+    db.add(exclusion)
+    db.flush()
+    return exclusion
+
+
+def include(db: Session, exclusion_id: int) -> None:
+    """Undo an exclusion."""
+    exclusion = db.get(Exclusion, exclusion_id)
+    if exclusion is None:
+        raise AnxdbError(f"There is no exclusion {exclusion_id}. See them with: anxdb sql 'from exclusions'")
+    db.delete(exclusion)

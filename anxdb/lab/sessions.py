@@ -1,0 +1,145 @@
+"""Opening sessions, seating people and keeping notes."""
+
+from itertools import count
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.base import now
+from anxdb.db.models.people import SEATS, Cohort, LabSession, Note, Participant, Seat
+from anxdb.db.study import study_of
+from anxdb.errors import AnxdbError, suggest
+from anxdb.lab.cohorts import DEFAULT_COHORT, add_protocol_datasets, find_cohort
+from anxdb.lab.protocols import load_protocol
+from anxdb.lab.text import clean_name, clean_text
+
+
+def open_session(
+    db: Session, cohort: Cohort, code: str | None = None, protocol: str | None = None
+) -> LabSession:
+    """Open a new session. Without a code, it takes the first free one of S001, S002 and so on."""
+    taken = {each.lower() for each in db.scalars(select(LabSession.code).filter_by(cohort_id=cohort.id))}
+    code = code or next(f"S{number:03}" for number in count(len(taken) + 1) if f"s{number:03}" not in taken)
+    code = clean_name(code, "session code")
+    if code.lower() in taken:
+        raise AnxdbError(f"Cohort {cohort.name} already has a session {code}. Choose another code.")
+    session = LabSession(cohort=cohort, code=code)
+    set_protocol(db, session, protocol)
+    db.add(session)
+    db.flush()
+    return session
+
+
+def set_protocol(db: Session, session: LabSession, name: str | None) -> None:
+    """Have a session follow the named protocol, or the study's own."""
+    protocol = load_protocol(db, name)
+    if protocol.name not in protocol.available(study_of(db).root):
+        raise AnxdbError(
+            f"A session's protocol must stay with the study. Copy {name} to its pipelines/protocols."
+        )
+    if session.cohort.name == DEFAULT_COHORT:
+        add_protocol_datasets(db, session.cohort, protocol)
+    session.protocol = protocol.name
+
+
+def ensure_session(db: Session, cohort: Cohort, code: str) -> LabSession:
+    """The cohort's session with that code, opened if it is new."""
+    found = db.scalar(select(LabSession).where(LabSession.cohort_id == cohort.id, _coded(code)))
+    return found or open_session(db, cohort, code)
+
+
+def find_session(db: Session, code: str, cohort: str | None = None) -> LabSession:
+    """The session with that code. The cohort is needed only if several have one."""
+    scope = [LabSession.cohort_id == find_cohort(db, cohort).id] if cohort else []
+    matches = db.scalars(select(LabSession).where(*scope, _coded(code))).all()
+    if len(matches) > 1:
+        names = " and ".join(match.cohort.name for match in matches)
+        raise AnxdbError(f"Cohorts {names} each have a session {code}. Say which with --cohort.")
+    if not matches:
+        codes = db.scalars(select(LabSession.code).where(*scope))
+        raise AnxdbError(
+            f"There is no session {code!r}. {suggest(code, codes)} Open one with: anxdb session add"
+        )
+    return matches[0]
+
+
+def current_session(db: Session, participant: Participant) -> LabSession | None:
+    """The latest session in which the participant has a seat, unless it has been closed."""
+    seated = select(LabSession).join(Seat).where(Seat.participant_id == participant.id)
+    latest = db.scalar(seated.order_by(LabSession.id.desc()).limit(1))
+    return latest if latest and not latest.closed_at else None
+
+
+def seat(
+    db: Session,
+    session: LabSession,
+    participant: Participant,
+    number: int | None = None,
+    ecg_device: str | None = None,
+    eda_device: str | None = None,
+) -> Seat:
+    """Seat someone, by default in the first free seat, or update their seat. An empty device clears it."""
+    if participant.cohort_id != session.cohort_id:
+        raise AnxdbError(f"{participant.code} is not in session {session.code}'s cohort. Enrol them there.")
+    own = next((each for each in session.seats if each.participant_id == participant.id), None)
+    others = [each for each in session.seats if each is not own]
+    free = sorted(set(range(1, SEATS + 1)) - {each.number for each in others})
+    if not free:
+        raise AnxdbError(
+            f"Session {session.code} has its {SEATS} participants. Open another for {participant.code}."
+        )
+    if number is not None and number not in free:
+        raise AnxdbError(f"Seat P{number} of session {session.code} is not free. Take P{free[0]}.")
+    devices = {
+        column: clean_name(device, "device name") if device.strip() else None
+        for column, device in (("ecg_device", ecg_device), ("eda_device", eda_device))
+        if device is not None
+    }
+    for other in others:
+        worn = {device.casefold() for device in (other.ecg_device, other.eda_device) if device}
+        for device in devices.values():
+            if device and device.casefold() in worn:
+                raise AnxdbError(f"{other.participant.code} wears {device} in this session. Check the name.")
+    if own is None:
+        own = Seat(participant=participant, number=free[0])
+        session.seats.append(own)
+    own.number = number or own.number
+    for column, device in devices.items():
+        setattr(own, column, device)
+    db.flush()
+    return own
+
+
+def unseat(db: Session, session: LabSession, participant: Participant) -> None:
+    """Free the seat of someone who has done nothing in the session."""
+    own = next((each for each in session.seats if each.participant_id == participant.id), None)
+    if own is None:
+        raise AnxdbError(f"{participant.code} has no seat in session {session.code}. See: anxdb session list")
+    if db.scalar(select(Activity.id).filter_by(session_id=session.id, participant_id=participant.id)):
+        raise AnxdbError(f"{participant.code} has activities in session {session.code}. Delete those first.")
+    db.delete(own)
+    db.flush()
+    db.expire(session, ["seats"])
+
+
+def close_session(db: Session, session: LabSession) -> None:
+    """Mark a session as over."""
+    for activity in db.scalars(select(Activity).filter_by(session_id=session.id, ended_at=None)):
+        if activity.started_at:
+            raise AnxdbError(
+                f"{activity.participant.code}'s {activity.name} is still running. Stop it first."
+            )
+    session.closed_at = session.closed_at or now()
+
+
+def add_note(db: Session, session: LabSession, text: str, participant: Participant | None = None) -> Note:
+    """Write a note on a session."""
+    note = Note(session_id=session.id, participant=participant, text=clean_text(text, "note"))
+    db.add(note)
+    db.flush()
+    return note
+
+
+def _coded(code: str) -> ColumnElement[bool]:
+    return func.lower(LabSession.code) == func.lower(" ".join(code.split()))

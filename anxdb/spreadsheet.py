@@ -1,0 +1,12 @@
+"""Keeping users' text from being run as a formula when a CSV file is opened in a spreadsheet."""
+
+import re
+
+# A sign starts a formula too, but a lone "-" or a plain number is harmless and must stay as it is.
+FORMULA_PATTERN = r"^\s*[=@]|^[\t\r]|^\s*[-+][\d.]*[^\d.]"
+_FORMULA = re.compile(FORMULA_PATTERN)
+
+
+def inert(value: object) -> object:
+    """The value, behind an apostrophe if it is text that a spreadsheet would evaluate."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -1,0 +1,34 @@
+"""Making a new, empty study."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from anxdb.db.disk import PRIVATE_FILE, new_folder, replacing
+from anxdb.db.migrate import migrate
+from anxdb.db.settings import Settings
+from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+
+
+def create_study(root: Path, timezone: str = "UTC") -> Study:
+    """Make a study in a new or empty folder. `timezone` is that of times which state none."""
+    with drafting_study(root, timezone):
+        pass
+    return Study(root)
+
+
+@contextmanager
+def drafting_study(root: Path, timezone: str) -> Iterator[Study]:
+    """Yield a new study to fill. It appears at `root` only if the block succeeds."""
+    settings = Settings(timezone)
+    with new_folder(root) as draft:
+        with replacing(draft / KEY_FILE) as key:
+            key.write_bytes(secrets.token_bytes(32))
+        (draft / ".gitignore").write_text(
+            "# Participants' data must not be committed.\n*\n", encoding="utf-8"
+        )
+        (draft / RECORD_FILE).touch(PRIVATE_FILE)
+        migrate(record_url(draft, settings))
+        settings.write(draft)
+        yield Study(draft)

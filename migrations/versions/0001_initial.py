@@ -1,0 +1,460 @@
+"""The initial record."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+INT = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+REAL = sa.Double().with_variant(sa.REAL(), "sqlite")
+FLAG = sa.Boolean().with_variant(sa.Integer(), "sqlite")
+INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "cohorts",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("simulated", FLAG, nullable=False),
+        sa.CheckConstraint("name <> ''", name=op.f("ck_cohorts_named")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cohorts")),
+        sa.UniqueConstraint("name", name=op.f("uq_cohorts_name")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "copies",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("made_at", INSTANT, nullable=False),
+        sa.Column("last_participant_id", INT, nullable=False),
+        sa.CheckConstraint("kind IN ('backup', 'export')", name=op.f("ck_copies_kind")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_copies")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "feature_definitions",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_definitions")),
+        sa.UniqueConstraint("name", name=op.f("uq_feature_definitions_name")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "feature_recipes",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_recipes")),
+        sa.UniqueConstraint("name", name=op.f("uq_feature_recipes_name")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "questionnaires",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", INT, nullable=False),
+        sa.Column("threshold", INT, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_questionnaires")),
+        sa.UniqueConstraint("digest", name=op.f("uq_questionnaires_digest")),
+        sa.UniqueConstraint("name", "version", name=op.f("uq_questionnaires_name_version")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "withdrawals",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("code_hash", sa.Text(), nullable=False),
+        sa.Column("withdrawn_at", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_withdrawals")),
+        sa.UniqueConstraint("code_hash", name=op.f("uq_withdrawals_code_hash")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "datasets",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("cohort_id", INT, nullable=False),
+        sa.Column("activity_names", sa.Text(), nullable=True),
+        sa.Column("positive_class", sa.Text(), nullable=False),
+        sa.Column("negative_class", sa.Text(), nullable=False),
+        sa.CheckConstraint("name <> ''", name=op.f("ck_datasets_named")),
+        sa.ForeignKeyConstraint(
+            ["cohort_id"], ["cohorts.id"], name=op.f("fk_datasets_cohort_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
+        sa.UniqueConstraint("name", name=op.f("uq_datasets_name")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_datasets_cohort_id", "datasets", ["cohort_id"])
+
+    op.create_table(
+        "items",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("questionnaire_id", INT, nullable=False),
+        sa.Column("position", INT, nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("low", INT, nullable=False),
+        sa.Column("high", INT, nullable=False),
+        sa.Column("low_label", sa.Text(), nullable=False),
+        sa.Column("high_label", sa.Text(), nullable=False),
+        sa.Column("reversed", FLAG, nullable=False),
+        sa.CheckConstraint("low < high", name=op.f("ck_items_scale")),
+        sa.ForeignKeyConstraint(
+            ["questionnaire_id"],
+            ["questionnaires.id"],
+            name=op.f("fk_items_questionnaire_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_items")),
+        sa.UniqueConstraint("id", "low", "high", name=op.f("uq_items_id_low_high")),
+        sa.UniqueConstraint("questionnaire_id", "code", name=op.f("uq_items_questionnaire_id_code")),
+        sa.UniqueConstraint("questionnaire_id", "position", name=op.f("uq_items_questionnaire_id_position")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_items_questionnaire_id", "items", ["questionnaire_id"])
+
+    op.create_table(
+        "participants",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("cohort_id", INT, nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("folded_code", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=True),
+        sa.Column("age", REAL, nullable=True),
+        sa.Column("age_band", sa.Text(), nullable=True),
+        sa.Column("gender", sa.Text(), nullable=True),
+        sa.Column("home_location", sa.Text(), nullable=True),
+        sa.Column("consented_at", INSTANT, nullable=True),
+        sa.CheckConstraint("code <> ''", name=op.f("ck_participants_coded")),
+        sa.CheckConstraint("age BETWEEN 0 AND 120", name=op.f("ck_participants_age")),
+        sa.ForeignKeyConstraint(
+            ["cohort_id"], ["cohorts.id"], name=op.f("fk_participants_cohort_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
+        sa.UniqueConstraint("folded_code", "cohort_id", name=op.f("uq_participants_folded_code_cohort_id")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_participants_cohort_id", "participants", ["cohort_id"])
+    op.create_index("ix_participants_person", "participants", ["person"])
+
+    op.create_table(
+        "sessions",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("cohort_id", INT, nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("protocol", sa.Text(), nullable=False),
+        sa.Column("opened_at", INSTANT, nullable=False),
+        sa.Column("closed_at", INSTANT, nullable=True),
+        sa.CheckConstraint("code <> ''", name=op.f("ck_sessions_coded")),
+        sa.ForeignKeyConstraint(
+            ["cohort_id"], ["cohorts.id"], name=op.f("fk_sessions_cohort_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
+        sa.UniqueConstraint("cohort_id", "code", name=op.f("uq_sessions_cohort_id_code")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_sessions_cohort_id", "sessions", ["cohort_id"])
+
+    op.create_table(
+        "audit_events",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("changed_at", INSTANT, nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("table_name", sa.Text(), nullable=False),
+        sa.Column("row_id", INT, nullable=True),
+        sa.Column("participant_id", INT, nullable=True),
+        sa.Column("before", sa.Text(), nullable=True),
+        sa.Column("after", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.CheckConstraint(
+            "action IN ('add', 'edit', 'delete', 'withdraw')", name=op.f("ck_audit_events_action")
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_audit_events_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_events")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_audit_events_participant_id", "audit_events", ["participant_id"])
+
+    op.create_table(
+        "notes",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("session_id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=True),
+        sa.Column("written_at", INSTANT, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_notes_participant_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_notes_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_notes")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_notes_participant_id", "notes", ["participant_id"])
+    op.create_index("ix_notes_session_id", "notes", ["session_id"])
+
+    op.create_table(
+        "seats",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("session_id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=False),
+        sa.Column("number", INT, nullable=False),
+        sa.Column("ecg_device", sa.Text(), nullable=True),
+        sa.Column("eda_device", sa.Text(), nullable=True),
+        sa.CheckConstraint("number BETWEEN 1 AND 3", name=op.f("ck_seats_number")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_seats_participant_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_seats_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_seats")),
+        sa.UniqueConstraint("session_id", "ecg_device", name=op.f("uq_seats_session_id_ecg_device")),
+        sa.UniqueConstraint("session_id", "eda_device", name=op.f("uq_seats_session_id_eda_device")),
+        sa.UniqueConstraint("session_id", "number", name=op.f("uq_seats_session_id_number")),
+        sa.UniqueConstraint("session_id", "participant_id", name=op.f("uq_seats_session_id_participant_id")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_seats_participant_id", "seats", ["participant_id"])
+    op.create_index("ix_seats_session_id", "seats", ["session_id"])
+
+    op.create_table(
+        "stored_files",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size_bytes", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_stored_files_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_stored_files")),
+        sa.UniqueConstraint("path", name=op.f("uq_stored_files_path")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_stored_files_collection", "stored_files", ["collection"])
+    op.create_index("ix_stored_files_participant_id", "stored_files", ["participant_id"])
+
+    op.create_table(
+        "activities",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=False),
+        sa.Column("session_id", INT, nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("started_at", INSTANT, nullable=True),
+        sa.Column("ended_at", INSTANT, nullable=True),
+        sa.Column("stated_label", INT, nullable=True),
+        sa.CheckConstraint("name <> ''", name=op.f("ck_activities_named")),
+        sa.CheckConstraint(
+            "ended_at IS NULL OR (started_at IS NOT NULL AND ended_at > started_at)",
+            name=op.f("ck_activities_ends_after_start"),
+        ),
+        sa.CheckConstraint("stated_label IN (0, 1)", name=op.f("ck_activities_label")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_activities_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id", "participant_id"],
+            ["seats.session_id", "seats.participant_id"],
+            name=op.f("fk_activities_session_id_participant_id"),
+        ),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_activities_session_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_activities")),
+        sa.UniqueConstraint(
+            "participant_id", "started_at", name=op.f("uq_activities_participant_id_started_at")
+        ),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_activities_participant_id", "activities", ["participant_id"])
+    op.create_index("ix_activities_session_id", "activities", ["session_id"])
+    op.create_index(
+        "one_running",
+        "activities",
+        ["participant_id"],
+        unique=True,
+        sqlite_where=sa.text("started_at IS NOT NULL AND ended_at IS NULL"),
+        postgresql_where=sa.text("started_at IS NOT NULL AND ended_at IS NULL"),
+    )
+
+    op.create_table(
+        "extractions",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("recipe_id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=False),
+        sa.Column("file_id", INT, nullable=False),
+        sa.Column("inputs_hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_extractions_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["file_id"], ["stored_files.id"], name=op.f("fk_extractions_file_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recipe_id"], ["feature_recipes.id"], name=op.f("fk_extractions_recipe_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_extractions")),
+        sa.UniqueConstraint("recipe_id", "activity_id", name=op.f("uq_extractions_recipe_id_activity_id")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_extractions_activity_id", "extractions", ["activity_id"])
+    op.create_index("ix_extractions_file_id", "extractions", ["file_id"])
+    op.create_index("ix_extractions_recipe_id", "extractions", ["recipe_id"])
+
+    op.create_table(
+        "responses",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=False),
+        sa.Column("questionnaire_id", INT, nullable=False),
+        sa.Column("recorded_at", INSTANT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_responses_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["questionnaire_id"], ["questionnaires.id"], name=op.f("fk_responses_questionnaire_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_responses")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_responses_activity_id", "responses", ["activity_id"], unique=True)
+
+    op.create_table(
+        "signal_files",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=True),
+        sa.Column("file_id", INT, nullable=False),
+        sa.Column("signal", sa.Text(), nullable=False),
+        sa.Column("source_name", sa.Text(), nullable=False),
+        sa.Column("source_sha256", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("device", sa.Text(), nullable=True),
+        sa.Column("rate", REAL, nullable=True),
+        sa.Column("unit", sa.Text(), nullable=False),
+        sa.Column("started_at", INSTANT, nullable=True),
+        sa.Column("clock_offset_s", REAL, nullable=False),
+        sa.Column("samples", INT, nullable=False),
+        sa.Column("duration_s", REAL, nullable=False),
+        sa.Column("gaps", sa.Text(), nullable=False),
+        sa.Column("imported_at", INSTANT, nullable=False),
+        sa.CheckConstraint(
+            "(signal = 'rr' AND rate IS NULL) OR (rate IS NOT NULL AND rate > 0)",
+            name=op.f("ck_signal_files_rate"),
+        ),
+        sa.CheckConstraint("signal IN ('ecg', 'eda', 'rr')", name=op.f("ck_signal_files_signal")),
+        sa.CheckConstraint("samples > 0 AND duration_s > 0", name=op.f("ck_signal_files_has_samples")),
+        sa.CheckConstraint(
+            "started_at IS NOT NULL OR activity_id IS NOT NULL", name=op.f("ck_signal_files_placed")
+        ),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_signal_files_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["file_id"], ["stored_files.id"], name=op.f("fk_signal_files_file_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_signal_files_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_signal_files")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_signal_files_activity_id", "signal_files", ["activity_id"])
+    op.create_index("ix_signal_files_file_id", "signal_files", ["file_id"], unique=True)
+    op.create_index("ix_signal_files_participant_id", "signal_files", ["participant_id"])
+    op.create_index("ix_signal_files_source_sha256", "signal_files", ["source_sha256"])
+
+    op.create_table(
+        "answers",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("response_id", INT, nullable=False),
+        sa.Column("item_id", INT, nullable=False),
+        sa.Column("low", INT, nullable=False),
+        sa.Column("high", INT, nullable=False),
+        sa.Column("value", INT, nullable=False),
+        sa.CheckConstraint("value BETWEEN low AND high", name=op.f("ck_answers_on_scale")),
+        sa.ForeignKeyConstraint(
+            ["item_id", "low", "high"],
+            ["items.id", "items.low", "items.high"],
+            name=op.f("fk_answers_item_id_low_high"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name=op.f("fk_answers_response_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_answers")),
+        sa.UniqueConstraint("response_id", "item_id", name=op.f("uq_answers_response_id_item_id")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_answers_response_id", "answers", ["response_id"])
+
+    op.create_table(
+        "exclusions",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=False),
+        sa.Column("signal_file_id", INT, nullable=True),
+        sa.Column("from_s", REAL, nullable=True),
+        sa.Column("to_s", REAL, nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.CheckConstraint("reason <> ''", name=op.f("ck_exclusions_reasoned")),
+        sa.CheckConstraint("(from_s IS NULL) = (to_s IS NULL)", name=op.f("ck_exclusions_both_ends")),
+        sa.CheckConstraint(
+            "from_s IS NULL OR (signal_file_id IS NOT NULL AND 0 <= from_s AND from_s < to_s)",
+            name=op.f("ck_exclusions_stretch"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_exclusions_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["signal_file_id"],
+            ["signal_files.id"],
+            name=op.f("fk_exclusions_signal_file_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusions")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_exclusions_participant_id", "exclusions", ["participant_id"])
+    op.create_index("ix_exclusions_signal_file_id", "exclusions", ["signal_file_id"])

@@ -1,0 +1,62 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from anxdb.cli import main
+from anxdb.db.study import Study
+from anxdb.stages.create import create_study
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+os.environ.pop("ANXDB_STUDY", None)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real recordings beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the real recordings in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def empty_template(tmp_path_factory):
+    return create_study(tmp_path_factory.mktemp("empty") / "study").root
+
+
+@pytest.fixture
+def study(empty_template, tmp_path):
+    """An empty study in UTC."""
+    return Study(shutil.copytree(empty_template, tmp_path / "study"))
+
+
+@pytest.fixture(scope="session")
+def simulated_template(tmp_path_factory):
+    from anxdb.stages.simulate import Design, simulate
+
+    design = Design(participants=12, outside_participants=6, rate=128, effect=2.0, seed=1)
+    return simulate(tmp_path_factory.mktemp("simulated") / "study", design).root
+
+
+@pytest.fixture
+def simulated(simulated_template, tmp_path):
+    """A small simulated study with a strong effect, not yet extracted."""
+    return Study(shutil.copytree(simulated_template, tmp_path / "simulated"))
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Call the command line on a study (or None), check its exit status, and return click's result."""
+
+    def invoke(study, *arguments, status=0, **options):
+        where = ["-C", str(study.root)] if study else []
+        result = CliRunner().invoke(main, [*where, *map(str, arguments)], catch_exceptions=False, **options)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke
