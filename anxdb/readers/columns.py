@@ -1,0 +1,151 @@
+"""Reading chosen columns of a table, against its time column if it has one."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pyarrow as pa
+
+from anxdb.errors import AnxdbError
+from anxdb.readers.clock import Clock, round_rates
+from anxdb.readers.delimited import NUMBER, Layout, read_blocks
+from anxdb.readers.recording import MAX_SAMPLES, FloatArray, Hints, Recording, Signal
+from anxdb.readers.text import words
+from anxdb.readers.units import abbreviate, standardise, unit_in_name
+
+SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
+UNIX_SECONDS = 6e8, 4e9  # 1989 to 2096
+UNIX_EPOCH = datetime.fromtimestamp(0, UTC)
+LONGEST_RR_DELAY_MS = 2000
+
+_DATED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
+_CLOCK_ONLY = re.compile(r"\d\d:\d\d:\d\d(\.\d+)?")
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    """A column of numbers of `seconds` each, or of text. Its times count from `epoch`, if that is known."""
+
+    index: int
+    epoch: datetime | None
+    seconds: float | None = None
+
+    @classmethod
+    def at(cls, layout: Layout, index: int, rate: float | None) -> "TimeColumn | None":
+        """Interpret the column. One that cannot be read is passed over if the `rate` is known."""
+        name, first = layout.names[index], next(iter(layout.first_values(index)), "")
+        if dated := _DATED.fullmatch(first):
+            return cls(index, UNIX_EPOCH if dated["zone"] else UNIX_EPOCH.replace(tzinfo=None))
+        if _CLOCK_ONLY.fullmatch(first):
+            return cls(index, None)
+        if not NUMBER.fullmatch(first):
+            if rate:
+                return None
+            raise AnxdbError(
+                f"{name} holds {first!r}, which is not a time like 2025-03-14 09:30:00.125 (a spreadsheet "
+                "may have shortened it). Import the original export, or pass --rate."
+            )
+        numbers = layout.first_numbers(index)
+        for seconds in (1, 1e-3, 1e-6, 1e-9):
+            if UNIX_SECONDS[0] < numbers[0] * seconds < UNIX_SECONDS[1]:
+                return cls(index, UNIX_EPOCH, seconds)
+        for unit in map(abbreviate, [layout.units[index], *words(name)]):
+            if unit in SECONDS_IN:
+                return cls(index, None, SECONDS_IN[unit])
+        step = float(np.median(np.diff(numbers))) if len(numbers) > 1 else 0
+        if step < 0.5:
+            return cls(index, None, 1)
+        if rate:
+            return cls(index, None, 1e-3 if abs(step * rate / 1000 - 1) < 0.3 else 1 / (rate * step))
+        raise AnxdbError(
+            f"{name} could count seconds, milliseconds or samples, so the sampling rate is unknown. "
+            f"Pass --rate, or rename the column {name}_s or {name}_ms."
+        )
+
+    def to_seconds(self, column: pa.Array) -> FloatArray:
+        if self.seconds:
+            return _floats(column) * self.seconds
+        import pyarrow.compute as compute
+
+        text = compute.replace_substring(compute.utf8_trim_whitespace(column), "/", "-")
+        if self.epoch is None:
+            text = compute.binary_join_element_wise("1970-01-01", text, " ")
+        zone = "UTC" if self.epoch and self.epoch.tzinfo else None
+        try:
+            return _floats(text.cast(pa.timestamp("ns", zone)).cast(pa.int64())) / 1e9
+        except pa.ArrowInvalid as error:
+            raise AnxdbError(f"its times are not all written alike ({str(error)[:90]}).") from None
+
+    def instant(self, seconds: float) -> datetime | None:
+        return self.epoch and self.epoch + timedelta(seconds=seconds)
+
+
+def read_columns(
+    layout: Layout,
+    chosen: Mapping[Signal, int],
+    time: TimeColumn | None,
+    hints: Hints,
+    likely_rates: Callable[[float], Iterable[float]] = round_rates,
+) -> list[Recording]:
+    """A recording for each chosen column, all in one pass over the file."""
+    types = dict.fromkeys(chosen.values(), pa.float64())
+    if time:
+        types[time.index] = pa.float64() if time.seconds else pa.string()
+    # A bytearray grows in place, where joining blocks would hold every sample twice.
+    stores = {signal: bytearray() for signal in chosen}
+    clock, beat_times_s = Clock(), []
+    for block in read_blocks(layout, types):
+        values = {signal: _floats(block[index]) for signal, index in chosen.items()}
+        if time:
+            times_s = time.to_seconds(block[time.index])
+            timed = np.isfinite(times_s)
+            if not timed.all():
+                times_s, values = times_s[timed], {signal: each[timed] for signal, each in values.items()}
+            if "rr" in chosen:
+                beat_times_s.append(times_s)
+            elif len(times_s):
+                clock.add(times_s)
+        for signal, store in stores.items():
+            store += memoryview(values[signal])
+            if len(store) > 8 * MAX_SAMPLES:
+                raise AnxdbError(f"it has over {MAX_SAMPLES:,} samples, the limit. Split it.")
+    recordings = []
+    for signal, index in chosen.items():
+        samples, name = np.frombuffer(stores.pop(signal)), layout.names[index]
+        unit = layout.units[index] or unit_in_name(name, signal)
+        if time is None or not len(samples):
+            recordings.append(Recording(signal, _without_padding(samples), name, unit=unit))
+        elif signal == "rr":
+            intervals = Recording(signal, samples, name, unit=unit)
+            recordings.append(_timed_intervals(intervals, np.concatenate(beat_times_s), time, hints))
+        else:
+            rate = clock.rate(likely_rates)
+            start = time.instant(clock.first_s)
+            recordings.append(Recording(signal, clock.spread(samples, rate), name, rate, unit, start))
+    return recordings
+
+
+def _floats(column: pa.Array) -> FloatArray:
+    values: FloatArray = column.to_numpy(zero_copy_only=False)
+    return values
+
+
+def _without_padding(values: FloatArray) -> FloatArray:
+    """Drop the empty rows that end a column."""
+    if not len(values) or not np.isnan(values[-1]):
+        return values
+    return values[: len(values) - int(np.isnan(values[::-1]).argmin())]
+
+
+def _timed_intervals(raw: Recording, times_s: FloatArray, time: TimeColumn, hints: Hints) -> Recording:
+    """Keep the time that passed where beats are missing, as one long interval."""
+    intervals_ms = standardise(raw, hints.unit).values
+    known = ~np.isnan(intervals_ms)
+    intervals_ms, times_s = intervals_ms[known], times_s[known]
+    unexplained_ms = np.diff(times_s) * 1000 - intervals_ms[1:]
+    late = np.flatnonzero(unexplained_ms > LONGEST_RR_DELAY_MS)
+    seconds = raw.values[known][0] != intervals_ms[0]
+    filled = np.insert(intervals_ms, late + 1, unexplained_ms[late]) / (1000 if seconds else 1)
+    return Recording("rr", filled, raw.column, unit=raw.unit, start=time.instant(float(times_s[0])))

@@ -1,0 +1,105 @@
+"""Shimmer Consensys exports, whose columns are named `<device>_<signal>_CAL`."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from anxdb.readers.channels import choose, no_such_signal, several_columns
+from anxdb.readers.columns import TimeColumn, read_columns
+from anxdb.readers.delimited import Layout, find_layout
+from anxdb.readers.recording import Hints, Recording, Signal
+
+CRYSTAL_HZ = 32768
+# Each in order of preference, with the unit that a copy without its row of units has lost.
+TIMES = {
+    "TimestampSync_Unix": "ms",
+    "Timestamp_Unix": "ms",
+    "TimestampSync_FormattedUnix": "",
+    "Timestamp_FormattedUnix": "",
+    "TimestampSync_Shimmer": "ms",
+    "Timestamp_Shimmer": "ms",
+    "Timestamp": "ms",
+}
+CHANNELS: dict[Signal, dict[str, str]] = {
+    "ecg": {
+        f"ECG_{lead}_{bits}BIT": "mV" for lead in ("LL-RA", "LA-RA", "LL-LA", "Vx-RL") for bits in (24, 16)
+    },
+    "eda": {"GSR_Skin_Conductance": "uS", "GSR_Skin_Resistance": "kOhm"},
+}
+UNITS = TIMES | CHANNELS["ecg"] | CHANNELS["eda"]
+
+_MARK = re.compile(rb"(Timestamp|GSR_Skin|BIT)\w*_(UN)?CAL", re.IGNORECASE)
+
+
+def recognises(path: Path, head: bytes) -> bool:
+    return bool(_MARK.search(head[:8192].replace(b"\0", b"")))
+
+
+def read(path: Path, hints: Hints) -> list[Recording]:
+    layout = find_layout(path)
+    units = [stated or _usual_unit(name) for name, stated in zip(layout.names, layout.units, strict=True)]
+    layout = replace(layout, units=units)
+    by_time: dict[int | None, dict[Signal, int]] = {}
+    for signal, index in _choose(layout, hints).items():
+        by_time.setdefault(_time_index(layout, layout.names[index]), {})[signal] = index
+    recordings = []
+    for time_index, chosen in by_time.items():
+        time, device = None, _device(layout.names[min(chosen.values())], UNITS)
+        if time_index is not None:
+            time = TimeColumn.at(layout, time_index, hints.rate)
+            device = _device(layout.names[time_index], TIMES)
+        for recording in read_columns(layout, chosen, time, hints, _crystal_rates):
+            recordings.append(replace(recording, device=device or None))
+    return recordings
+
+
+def _choose(layout: Layout, hints: Hints) -> dict[Signal, int]:
+    if hints.column:
+        whole = [layout.names[index] for index in _ending(layout, [hints.column])]
+        chosen = choose(layout.names, replace(hints, column=whole[0] if len(whole) == 1 else hints.column))
+        return dict(chosen)
+    chosen = {}
+    for signal, endings in CHANNELS.items():
+        found = _ending(layout, endings) if hints.signal in (None, signal) else []
+        if len(found) > 1:
+            raise several_columns(signal, [layout.names[index] for index in found])
+        if found:
+            chosen[signal] = found[0]
+    if not chosen:
+        raise no_such_signal(layout.names, hints)
+    return chosen
+
+
+def _time_index(layout: Layout, channel: str) -> int | None:
+    """The time column of the device that recorded `channel`."""
+    for ending in TIMES:
+        for index in _ending(layout, [ending]):
+            if channel.startswith(layout.names[index][: -len(f"{ending}_CAL")]):
+                return index
+    return None
+
+
+def _ending(layout: Layout, endings: Iterable[str]) -> list[int]:
+    """The columns that have the first of `endings` that any has."""
+    for ending in endings:
+        if found := [i for i, name in enumerate(layout.names) if _device(name, [ending]) is not None]:
+            return found
+    return []
+
+
+def _device(name: str, endings: Iterable[str]) -> str | None:
+    """What precedes the signal in a column's name. It is free text, so only the end can be matched."""
+    for ending in endings:
+        if f"_{name}".casefold().endswith(f"_{ending}_CAL".casefold()):
+            return name[: -len(f"{ending}_CAL")].strip("_")
+    return None
+
+
+def _usual_unit(name: str) -> str:
+    return next((unit for ending, unit in UNITS.items() if _device(name, [ending]) is not None), "")
+
+
+def _crystal_rates(measured: float) -> Iterable[float]:
+    return 2.0 ** round(math.log2(measured)), CRYSTAL_HZ / max(round(CRYSTAL_HZ / measured), 1)

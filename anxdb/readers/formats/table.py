@@ -1,0 +1,68 @@
+"""Plain tables of samples, with or without a header and a time column, and lists of RR intervals."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from anxdb.errors import AnxdbError
+from anxdb.readers.channels import choose
+from anxdb.readers.columns import TimeColumn, read_columns
+from anxdb.readers.delimited import Layout, find_layout
+from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.text import fold, words
+from anxdb.readers.units import TYPICAL_RR_MS
+
+TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "unix", "elapsed"}
+TIME_NAMES = {"t", "ts", "tms", "tsec", "sec", "secs", "seconds", "ms", "millis", "milliseconds"}
+LEAST_RR_CHANGE_MS = 2
+
+
+def recognises(path: Path, head: bytes) -> bool:
+    """Never by itself: this is the format of last resort."""
+    return False
+
+
+def read(path: Path, hints: Hints) -> list[Recording]:
+    layout = find_layout(path)
+    time_index = _time_index(layout)
+    others = [
+        index
+        for index, name in enumerate(layout.names)
+        if index != time_index and name and (layout.has_header or layout.first_values(index))
+    ]
+    if not layout.has_header and not hints.signal:
+        if hints.rate or len(others) != 1 or not _looks_like_intervals(layout.first_numbers(others[0])):
+            raise AnxdbError("it has no header to say what it holds. Pass --signal ecg, eda or rr.")
+        hints = replace(hints, signal="rr")
+    names = [layout.names[index] for index in others]
+    chosen = {signal: others[position] for signal, position in choose(names, hints).items()}
+    time = None
+    if time_index is not None:
+        try:
+            time = TimeColumn.at(layout, time_index, hints.rate)
+        except AnxdbError:
+            if "rr" not in chosen:  # Intervals carry their own time.
+                raise
+    return read_columns(layout, chosen, time, hints)
+
+
+def _time_index(layout: Layout) -> int | None:
+    if not layout.has_header:
+        filled = [index for index in range(len(layout.names)) if layout.first_values(index)]
+        return 0 if len(filled) > 1 and np.all(np.diff(layout.first_numbers(0)) >= 0) else None
+    named = (
+        index
+        for index, name in enumerate(layout.names)
+        if TIME_WORDS.intersection(words(name)) or fold(name) in TIME_NAMES
+    )
+    return next(named, None) if len(layout.names) > 1 else None
+
+
+def _looks_like_intervals(numbers: list[float]) -> bool:
+    """Whether the numbers have the size of heartbeats, and vary from one to the next as a waveform does not."""
+    if len(numbers) < 2:
+        return False
+    ms = np.array(numbers) * (1000 if np.median(numbers) < 10 else 1)
+    in_range = np.mean((ms > TYPICAL_RR_MS[0]) & (ms < TYPICAL_RR_MS[1]))
+    return bool(in_range > 0.9 and np.median(np.abs(np.diff(ms))) >= LEAST_RR_CHANGE_MS)

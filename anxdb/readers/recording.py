@@ -1,0 +1,54 @@
+"""What every signal format is read into."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.float64]
+Signal = Literal["ecg", "eda", "rr"]
+
+SIGNALS: tuple[Signal, ...] = ("ecg", "eda", "rr")
+MAX_FILE_BYTES = 8 * 10**9
+MAX_SAMPLES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about a file, where the file does not say it."""
+
+    signal: Signal | None = None
+    column: str | None = None
+    rate: float | None = None
+    unit: str | None = None
+    start: datetime | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """One signal: evenly spaced samples with NaN where one is missing, or a list of RR intervals.
+
+    `start` is as written, so it has a zone only if the file gave one. None stands for "not stated".
+    """
+
+    signal: Signal
+    values: FloatArray
+    column: str
+    rate: float | None = None
+    unit: str | None = None
+    start: datetime | None = None
+    device: str | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.values) / self.rate if self.rate else float(self.values.sum()) / 1000
+
+    def gaps(self) -> list[tuple[float, float]]:
+        """Each run of missing samples, as its start and its length in seconds."""
+        missing = np.isnan(self.values)
+        if not self.rate or not missing.any():
+            return []
+        edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)) / self.rate
+        return list(zip(edges[::2].tolist(), (edges[1::2] - edges[::2]).tolist(), strict=True))

@@ -1,0 +1,96 @@
+"""Reading a signal file of any format into checked recordings."""
+
+import csv
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from anxdb.errors import AnxdbError
+from anxdb.readers import formats
+from anxdb.readers.delimited import read_head
+from anxdb.readers.formats import table
+from anxdb.readers.recording import MAX_FILE_BYTES, SIGNALS, Hints, Recording
+from anxdb.readers.units import FACTORS, recognise, standardise
+
+RATES_HZ = {"ecg": (50, 20_000), "eda": (1, 20_000)}
+RATE_TOLERANCE = 0.01
+
+
+def read_signals(path: Path, hints: Hints | None = None) -> list[Recording]:
+    """The ECG, EDA or RR intervals in a file, each in its standard unit. The file is never changed."""
+    hints = hints or Hints()
+    with reading(path):
+        signals = [hints.signal] if hints.signal else SIGNALS
+        if hints.unit and not any(recognise(hints.unit, signal) for signal in signals):
+            known = ", ".join(dict.fromkeys(unit for signal in signals for unit in FACTORS[signal]))
+            raise AnxdbError(f"the unit {hints.unit!r} is unknown for it. Choose from {known}.")
+        head = read_head(path)
+        reader = next((module for module in _formats() if module.recognises(path, head)), table)
+        return [complete(recording, hints) for recording in reader.read(path, hints)]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Refuse a missing, empty or oversized file at once, and name it in any later error."""
+    try:
+        if not path.is_file():
+            raise AnxdbError("it is a folder, not a file." if path.is_dir() else "there is no such file.")
+        size = path.stat().st_size
+        if not size:
+            raise AnxdbError("it is empty. Copy or export it again.")
+        if size > MAX_FILE_BYTES:
+            raise AnxdbError(f"it is over {MAX_FILE_BYTES // 10**9} GB, the limit. Split it.")
+        yield
+    except AnxdbError as error:
+        raise type(error)(f"{path}: {error}") from None
+    except PermissionError:
+        raise AnxdbError(f"{path}: you are not permitted to read it.") from None
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise AnxdbError(f"{path}: it is cut short or damaged ({error}). Copy it again.") from None
+
+
+def complete(recording: Recording, hints: Hints) -> Recording:
+    """Fill in what the file left unsaid, and check the whole."""
+    values = recording.values
+    if not np.isfinite(values).all():
+        values = np.where(np.isfinite(values), values, np.nan)
+    if not len(values) or (np.isnan(values[0]) and np.isnan(values).all()):
+        raise AnxdbError(f"it has no samples in {recording.column}. Check the export.")
+    recording = replace(recording, values=values, start=hints.start or recording.start)
+    if recording.signal != "rr":
+        return standardise(replace(recording, rate=_rate(recording, hints.rate)), hints.unit)
+    if recording.rate:
+        raise AnxdbError(f"{recording.column} is sampled at a fixed rate, so it is not a list of intervals.")
+    if len(wrong := np.flatnonzero(~(values > 0))):
+        raise AnxdbError(
+            f"interval {wrong[0] + 1:,} is missing or not above zero, so the beats after it have no time. "
+            "Correct or delete it."
+        )
+    return standardise(recording, hints.unit)
+
+
+def _rate(recording: Recording, given: float | None) -> float:
+    rate = recording.rate or given
+    if rate is None:
+        raise AnxdbError("it has no time column, so its sampling rate is unknown. Pass --rate.")
+    if given is not None and abs(given - rate) > RATE_TOLERANCE * abs(rate):
+        raise AnxdbError(f"its own sampling rate is {rate:.6g} Hz, not {given:g} Hz. Give no rate.")
+    lowest, highest = RATES_HZ[recording.signal]
+    if not lowest <= rate <= highest:
+        raise AnxdbError(
+            f"its sampling rate is {rate:.6g} Hz, but {recording.signal.upper()} needs "
+            f"{lowest} to {highest:,} Hz. Check the rate, or the unit of its time column."
+        )
+    return rate
+
+
+@cache
+def _formats() -> list[ModuleType]:
+    return [import_module(f"{formats.__name__}.{each.name}") for each in pkgutil.iter_modules(formats.__path__)]
