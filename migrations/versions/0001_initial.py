@@ -14,6 +14,19 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", INSTANT, nullable=False),
+        sa.CheckConstraint("name <> ''", name=op.f("ck_accounts_named")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_accounts")),
+        sa.UniqueConstraint("name", name=op.f("uq_accounts_name")),
+        info={"secret": True},
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
         "cohorts",
         sa.Column("id", INT, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -82,6 +95,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_questionnaires")),
         sa.UniqueConstraint("digest", name=op.f("uq_questionnaires_digest")),
         sa.UniqueConstraint("name", "version", name=op.f("uq_questionnaires_name_version")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name_hash", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("tried_at", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+        info={"secret": True},
         sqlite_autoincrement=True,
         sqlite_strict=True,
     )
@@ -317,6 +341,23 @@ def upgrade() -> None:
     op.create_index("ix_sessions_cohort_id", "sessions", ["cohort_id"])
 
     op.create_table(
+        "sign_ins",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("account_id", INT, nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", INSTANT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_sign_ins_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_ins")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_sign_ins_token_hash")),
+        info={"secret": True},
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_sign_ins_account_id", "sign_ins", ["account_id"])
+
+    op.create_table(
         "audit_events",
         sa.Column("id", INT, nullable=False),
         sa.Column("changed_at", INSTANT, nullable=False),
@@ -437,6 +478,31 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
     op.create_index("ix_permutation_tests_cell_id", "permutation_tests", ["cell_id"], unique=True)
+
+    op.create_table(
+        "presses",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("session_id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=True),
+        sa.Column("step", INT, nullable=False),
+        sa.Column("button", sa.Text(), nullable=False),
+        sa.Column("pressed_at", INSTANT, nullable=False),
+        sa.CheckConstraint("button IN ('prepare', 'start', 'stop', 'skip')", name=op.f("ck_presses_button")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_presses_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_presses_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_presses")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_presses_participant_id", "presses", ["participant_id"])
+    op.create_index("ix_presses_session_id", "presses", ["session_id"])
 
     op.create_table(
         "seats",
@@ -574,6 +640,21 @@ def upgrade() -> None:
     op.create_index("ix_extractions_activity_id", "extractions", ["activity_id"])
     op.create_index("ix_extractions_file_id", "extractions", ["file_id"])
     op.create_index("ix_extractions_recipe_id", "extractions", ["recipe_id"])
+
+    op.create_table(
+        "links",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=False),
+        sa.Column("expires_at", INSTANT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_links_activity_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_links")),
+        info={"secret": True},
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_links_activity_id", "links", ["activity_id"], unique=True)
 
     op.create_table(
         "responses",
