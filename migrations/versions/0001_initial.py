@@ -598,6 +598,27 @@ def upgrade() -> None:
     )
 
     op.create_table(
+        "contributors",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("file_id", INT, nullable=False),
+        sa.Column("participant_id", INT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["file_id"], ["stored_files.id"], name=op.f("fk_contributors_file_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_contributors_participant_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_contributors")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_contributors_file_id", "contributors", ["file_id"])
+    op.create_index("ix_contributors_participant_id", "contributors", ["participant_id"])
+
+    op.create_table(
         "picks",
         sa.Column("id", INT, nullable=False),
         sa.Column("choice_id", INT, nullable=False),
