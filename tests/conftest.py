@@ -10,6 +10,8 @@ from anxdb.cli import main
 from anxdb.db.study import Study
 from anxdb.stages.create import create_study
 
+pytest_plugins = ["tests.databases"]
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ.pop("ANXDB_STUDY", None)

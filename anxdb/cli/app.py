@@ -89,3 +89,9 @@ def worker_options(command: Command) -> Command:
         "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
     )
     return jobs_option(scheduler(command))
+
+
+def listing_options(command: Command) -> Command:
+    """Add --cohort and --participant, which narrow a list."""
+    cohort = click.option("--cohort", metavar="NAME", help="Only this cohort.")
+    return cohort(click.option("--participant", metavar="CODE", help="Only this participant.")(command))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from anxdb.errors import AnxdbError
 from anxdb.spreadsheet import inert
 
 if TYPE_CHECKING:
@@ -36,6 +37,23 @@ def print_query(
         _print([column[0] for column in result.description], rows, output_format, study.timezone)
 
 
+def print_listing(
+    study: "Study", query: str, output_format: str, cohort: str | None = None, participant: str | None = None
+) -> None:
+    """Print a query's rows, or just those of one cohort or participant."""
+    from anxdb.db.catalog import sql_text
+    from anxdb.lab.cohorts import find_cohort
+    from anxdb.lab.participants import find_participant
+
+    conditions = ["true"]
+    with study.read() as db:
+        if cohort:
+            conditions.append(f"cohort = {sql_text(find_cohort(db, cohort).name)}")
+        if participant:
+            conditions.append(f"participant = {sql_text(find_participant(db, participant, cohort).code)}")
+    print_query(study, f"from ({query}) where {' and '.join(conditions)}", output_format=output_format)
+
+
 def print_parquet(study: "Study", query: str) -> None:
     """Write a query's rows to standard output as Parquet."""
     import pyarrow.parquet as pq
@@ -43,7 +61,10 @@ def print_parquet(study: "Study", query: str) -> None:
     from anxdb.db.query import snapshot
 
     with snapshot(study, query) as duck:
-        batches = duck.execute(query).to_arrow_reader(ROWS_PER_GROUP)
+        relation = duck.sql(query)
+        if relation is None:
+            raise AnxdbError("That statement gives no rows to write. Give a query.")
+        batches = relation.to_arrow_reader(ROWS_PER_GROUP)
         with pq.ParquetWriter(sys.stdout.buffer, batches.schema) as writer:
             for batch in batches:
                 writer.write_batch(batch)

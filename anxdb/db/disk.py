@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from anxdb.errors import AnxdbError
@@ -58,6 +59,14 @@ def new_folder(path: Path) -> Iterator[Path]:
         _sync_folder(draft.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A private folder in `parent` that is removed afterwards."""
+    make_folder(parent)
+    with TemporaryDirectory(prefix=".scratch-", dir=parent) as folder:
+        yield Path(folder)
 
 
 def _draft_of(path: Path) -> Path:

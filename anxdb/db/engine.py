@@ -1,9 +1,13 @@
 """Connecting to the record, with the settings that make each database safe for several processes."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy.exc import DBAPIError
 
 from anxdb.errors import AnxdbError
 
@@ -15,6 +19,24 @@ _WRITER_LOCK = int.from_bytes(b"anxdb")
 def open_engine(url: URL, *, foreign_keys: bool = True) -> Engine:
     """An engine on which a transaction with the `writes` option is the only writer while it lasts."""
     return _sqlite(url, foreign_keys) if url.get_backend_name() == "sqlite" else _postgresql(url)
+
+
+@contextmanager
+def explaining_failures(url: URL) -> Iterator[None]:
+    """Turn a database's refusal into a message."""
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = getattr(error, "orig", error)
+        detail = cause.args[0].get("M") if isinstance(cause.args[0], dict) else cause
+        advice = (
+            "See that the disk has room, then run: anxdb check"
+            if url.get_backend_name() == "sqlite"
+            else f"See that the server is up and that ${PASSWORD_VARIABLE} holds the password."
+        )
+        raise AnxdbError(
+            f"The record at {url} failed: {detail}. That step changed nothing. {advice}"
+        ) from error
 
 
 def _writes(connection: Connection) -> bool:

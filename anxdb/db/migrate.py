@@ -1,14 +1,17 @@
 """The record's format version, and moving it forward."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sqlalchemy import URL, Connection, inspect, text
 
 from anxdb import bundled
-from anxdb.db.engine import open_engine
+from anxdb.db.engine import explaining_failures, open_engine
 from anxdb.errors import AnxdbError
 
 
 def known_formats() -> list[str]:
-    """The revisions that this program knows, oldest first. Read from file names, as Alembic is slow to load."""
+    """The revisions that this program knows, oldest first. From file names: Alembic is slow to load."""
     return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
@@ -21,18 +24,26 @@ def stored_format(connection: Connection) -> str | None:
 
 def migrate(url: URL) -> None:
     """Bring a database, empty or old, to the newest format in one transaction."""
+    with migrating(url, "head"):
+        pass
+
+
+@contextmanager
+def migrating(url: URL, revision: str) -> Iterator[Connection]:
+    """A transaction that begins by bringing a database to `revision`."""
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(bundled.MIGRATIONS).replace("%", "%%"))
     # Foreign keys off: a batch rebuild would cascade-delete the children.
-    engine = open_engine(url, foreign_keys=False)
-    with engine.execution_options(writes=True).begin() as connection:
+    engine = open_engine(url, foreign_keys=False).execution_options(writes=True)
+    with explaining_failures(url), engine.begin() as connection:
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
+        yield connection
         if broken := broken_references(connection):
-            raise AnxdbError(f"The upgrade would leave rows of {broken[0]} without a parent. It was undone.")
+            raise AnxdbError(f"Rows of {broken[0]} would be left without a parent, so nothing was changed.")
     engine.dispose()
 
 

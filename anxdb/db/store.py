@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from sqlalchemy import select
 
 from anxdb.db.disk import make_folder, replacing
+from anxdb.db.locks import exclusively
 from anxdb.db.models.recordings import StoredFile
 from anxdb.db.study import Study
 from anxdb.hashing import hash_file
@@ -64,3 +65,13 @@ def unlisted_files(study: Study) -> list[Path]:
     found = {path for path in (study.root / STORE).rglob("*") if path.is_file()}
     with study.read() as db:
         return sorted(found - {study.root / path for path in db.scalars(select(StoredFile.path))})
+
+
+def sweep(study: Study) -> int:
+    """Delete the unlisted files, once no job can be writing one, and return how many bytes that freed."""
+    with exclusively(study.root):
+        paths = unlisted_files(study)
+        freed = sum(path.stat().st_size for path in paths)
+        for path in paths:
+            path.unlink()
+    return freed

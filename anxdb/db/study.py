@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import URL, make_url
-from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from anxdb.db.audit import keep_audit_trail
-from anxdb.db.engine import open_engine
+from anxdb.db.engine import explaining_failures, open_engine
 from anxdb.db.migrate import known_formats, stored_format
 from anxdb.db.settings import Settings, find_study
 from anxdb.errors import AnxdbError
@@ -75,7 +74,7 @@ class Study:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A consistent view of the record. Keep it short: on SQLite, a commit waits for it."""
-        with self._explaining_failures(), Session(self.engine, info={"study": self}) as db:
+        with explaining_failures(self.url), Session(self.engine, info={"study": self}) as db:
             yield db
 
     @contextmanager
@@ -83,10 +82,13 @@ class Study:
         """An audited transaction, all or nothing, and the only one writing while it lasts."""
         engine = self.engine.execution_options(writes=True)
         with (
-            self._explaining_failures(),
+            explaining_failures(self.url),
             Session(engine, expire_on_commit=False, info={"study": self}) as db,
             db.begin(),
         ):
+            db.connection()
+            if Settings.read(self.root).database != self.settings.database:
+                raise AnxdbError(f"The record of {self.root} has just moved. Open the study again.")
             keep_audit_trail(db, actor or current_user(), reason)
             yield db
 
@@ -106,16 +108,6 @@ class Study:
                 f"{self.root} was written by a newer anxdb (format {self.format}; this one knows up to "
                 f"{newest}). Install the newer program. The study was not changed."
             )
-
-    @contextmanager
-    def _explaining_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except DBAPIError as error:
-            raise AnxdbError(
-                f"The record at {self.url} refused: {error.orig}. That step changed nothing. "
-                "See that the disk has room and the database can be reached, then run: anxdb check"
-            ) from error
 
 
 def current_user() -> str:

@@ -11,9 +11,11 @@ from anxdb.db.models.activities import Activity
 from anxdb.db.models.base import now
 from anxdb.db.models.people import LabSession, Participant
 from anxdb.db.models.recordings import SignalFile
+from anxdb.db.study import study_of
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.sessions import seat
 from anxdb.lab.text import clean_name, local_time
+from anxdb.readers.times import parse_instant
 
 _FOREVER = datetime.max.replace(tzinfo=UTC)
 
@@ -138,6 +140,28 @@ def find_activity(
     return matches[0]
 
 
+def read_times(
+    db: Session, start: str | None, end: str | None, around: datetime | None = None
+) -> tuple[datetime | None, datetime | None]:
+    """Typed times as instants. A time alone is on the day of the start, or of `around`, or today."""
+    zone = study_of(db).timezone
+
+    def read(text: str | None, near: datetime) -> datetime | None:
+        return parse_instant(text, zone, near.astimezone(zone).date()) if text else None
+
+    started_at = read(start, around or now())
+    return started_at, read(end, started_at or around or now())
+
+
+def describe_activity(db: Session, activity: Activity) -> str:
+    """An activity in words, for staff to check what was logged."""
+    words = f"{activity.participant.code}'s {activity.name}"
+    if activity.started_at and activity.ended_at:
+        seconds = (activity.ended_at - activity.started_at).total_seconds()
+        words += f", {seconds:,.0f} s from {local_time(db, activity.started_at)}"
+    return words + (f", in session {activity.session.code}" if activity.session else "")
+
+
 def _may_be(activity: Activity, session: LabSession | None, start: datetime | None) -> bool:
     """Whether nothing that is known tells this activity from the one described."""
     same_session = session is None or activity.session_id in (None, session.id)
@@ -179,5 +203,5 @@ def _check_times(
                 f"{what} overlaps their {other.name} ({since} to {local_time(db, other.ended_at)}). "
                 "Check the times of both."
                 if other.ended_at
-                else f"{what} overlaps their {other.name}, which has been running since {since}. Stop that first."
+                else f"{what} overlaps their {other.name}, running since {since}. Stop that first."
             )

@@ -56,14 +56,20 @@ def enrol(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) ->
     return participant
 
 
+def enrol_new(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) -> Participant:
+    """Enrol someone under a code that no one in the cohort has."""
+    _refuse_taken(db, cohort, code)
+    return enrol(db, cohort, code, **details)
+
+
 def edit_participant(
     db: Session, participant: Participant, code: str | None = None, **details: Unpack[Details]
 ) -> None:
     """Change a participant's code or details. None, or an empty text, clears a detail."""
     if code is not None:
         code = clean_name(code, "participant code")
-        if lookup_participant(db, participant.cohort, code) not in (None, participant):
-            raise AnxdbError(f"Cohort {participant.cohort.name} already has a {code}. Choose another code.")
+        if code.casefold() != participant.folded_code:
+            _refuse_taken(db, participant.cohort, code)
         _refuse_withdrawn(db, participant.cohort, code, None)
         participant.code, participant.folded_code = code, code.casefold()
     for name, value in _checked(participant.code, details).items():
@@ -104,6 +110,11 @@ def withdrawal_hashes(secret: bytes, cohort_name: str, code: str, person: str | 
     """Keyed hashes that recognise an enrolment and its person, and do not hold either name."""
     identities = [[_fold(cohort_name), _fold(code)], *([[_fold(person)]] if person else [])]
     return [hmac.digest(secret, json.dumps(identity).encode(), "sha256").hex() for identity in identities]
+
+
+def _refuse_taken(db: Session, cohort: Cohort, code: str) -> None:
+    if taken := lookup_participant(db, cohort, code):
+        raise AnxdbError(f"Cohort {cohort.name} already has a participant {taken.code}. Choose another code.")
 
 
 def _refuse_withdrawn(db: Session, cohort: Cohort, code: str, person: str | None) -> None:

@@ -23,9 +23,7 @@ def set_clock_offset(recording: SignalFile, seconds: float) -> None:
     if not abs(seconds) <= MAX_OFFSET_S:
         raise AnxdbError(f"A clock cannot be off by {seconds} seconds. Give at most 100 years' worth.")
     if recording.started_at is None or (recording.activity and recording.activity.started_at is None):
-        raise AnxdbError(
-            f"{recording.source_name} is a whole activity, not cut by time, so it needs no offset."
-        )
+        raise AnxdbError(f"{recording.source_name} is not cut by time, so it needs no offset.")
     recording.clock_offset_s = seconds
 
 

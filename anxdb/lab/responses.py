@@ -1,6 +1,7 @@
 """Recording and correcting questionnaire answers."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -28,18 +29,17 @@ def store_questionnaire(db: Session, form: Form) -> Questionnaire:
     return stored
 
 
-def questionnaire_for(db: Session, activity: Activity) -> Questionnaire:
-    """The questionnaire already answered for this activity, or else the one that its protocol asks."""
+def questionnaire_for(db: Session, activity: Activity, form: Form | None = None) -> Questionnaire:
+    """The questionnaire already answered for this activity, or else `form`, or else its protocol's."""
     if activity.response:
         return activity.response.questionnaire
     protocol = load_protocol(db, activity.session.protocol if activity.session else None)
-    return store_questionnaire(db, protocol.questionnaire)
+    return store_questionnaire(db, form or protocol.questionnaire)
 
 
 def record_response(db: Session, activity: Activity, answers: Answers, form: Form | None = None) -> Response:
     """Store answers by item code, as given. None is unanswered. A stored answer is never overwritten."""
-    use_form = form is not None and activity.response is None
-    questionnaire = store_questionnaire(db, form) if form and use_form else questionnaire_for(db, activity)
+    questionnaire = questionnaire_for(db, activity, form)
     checked = _checked(activity, questionnaire, answers)
     given = {item: value for item, value in checked.items() if value is not None}
     if not given and not activity.response:
@@ -59,6 +59,44 @@ def correct_response(db: Session, activity: Activity, answers: Answers) -> Respo
     if activity.response is None:
         raise AnxdbError(f"{_place(activity)} has no answers to correct. Record them with: anxdb paq add")
     return _store(db, activity.response, _checked(activity, activity.response.questionnaire, answers))
+
+
+def read_answers(db: Session, activity: Activity, words: Sequence[str]) -> dict[str, int | None]:
+    """Typed answers by item code: all of them in order, or any of them as Q3=4. A dash is a blank."""
+    words = " ".join(words).replace(",", " ").split()
+    if all("=" in word for word in words):
+        typed = [(code, value) for code, _, value in (word.partition("=") for word in words)]
+    else:
+        questionnaire = questionnaire_for(db, activity)
+        if len(words) != len(questionnaire.items):
+            raise AnxdbError(
+                f"{_place(activity)}: the {questionnaire.name} has {len(questionnaire.items)} questions, but "
+                f"{len(words)} answers were given. Put - for a blank."
+            )
+        typed = [(item.code, word) for item, word in zip(questionnaire.items, words, strict=True)]
+    if len({code.casefold() for code, _ in typed}) < len(typed):
+        raise AnxdbError(f"{_place(activity)}: a question is answered twice. Give each once.")
+    for code, value in typed:
+        if not re.fullmatch(r"-|-?\d{1,9}", value):
+            raise AnxdbError(
+                f"{_place(activity)}: {code} is {value!r}. Give a whole number, or - for a blank."
+            )
+    return {code: None if value == "-" else int(value) for code, value in typed}
+
+
+def describe_response(response: Response) -> str:
+    """A response's score and label in words."""
+    place, questionnaire = _place(response.activity), response.questionnaire
+    if response.score is None:
+        answered = {answer.item_id for answer in response.answers}
+        blanks = ", ".join(item.code for item in questionnaire.items if item.id not in answered)
+        return f"{place}: the {questionnaire.name} lacks {blanks}, so it gives no score and no label."
+    words = (
+        f"{place}: {questionnaire.name} score {response.score}, {'' if response.label else 'non-'}anxious."
+    )
+    if response.activity.label != response.label:
+        words += f" The activity keeps its stated label, {response.activity.label}."
+    return words
 
 
 def _checked(activity: Activity, questionnaire: Questionnaire, answers: Answers) -> dict[Item, int | None]:

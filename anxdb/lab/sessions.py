@@ -19,12 +19,11 @@ def open_session(
     db: Session, cohort: Cohort, code: str | None = None, protocol: str | None = None
 ) -> LabSession:
     """Open a new session. Without a code, it takes the first free one of S001, S002 and so on."""
-    taken = {each.lower() for each in db.scalars(select(LabSession.code).filter_by(cohort_id=cohort.id))}
-    code = code or next(f"S{number:03}" for number in count(len(taken) + 1) if f"s{number:03}" not in taken)
-    code = clean_name(code, "session code")
-    if code.lower() in taken:
-        raise AnxdbError(f"Cohort {cohort.name} already has a session {code}. Choose another code.")
-    session = LabSession(cohort=cohort, code=code)
+    if not code:
+        opened = db.scalar(select(func.count()).where(LabSession.cohort_id == cohort.id)) or 0
+        numbered = (f"S{number:03}" for number in count(opened + 1))
+        code = next(each for each in numbered if not _lookup(db, cohort, each))
+    session = LabSession(cohort=cohort, code=_free_code(db, cohort, code))
     set_protocol(db, session, protocol)
     db.add(session)
     db.flush()
@@ -45,8 +44,7 @@ def set_protocol(db: Session, session: LabSession, name: str | None) -> None:
 
 def ensure_session(db: Session, cohort: Cohort, code: str) -> LabSession:
     """The cohort's session with that code, opened if it is new."""
-    found = db.scalar(select(LabSession).where(LabSession.cohort_id == cohort.id, _coded(code)))
-    return found or open_session(db, cohort, code)
+    return _lookup(db, cohort, code) or open_session(db, cohort, code)
 
 
 def find_session(db: Session, code: str, cohort: str | None = None) -> LabSession:
@@ -64,11 +62,21 @@ def find_session(db: Session, code: str, cohort: str | None = None) -> LabSessio
     return matches[0]
 
 
-def current_session(db: Session, participant: Participant) -> LabSession | None:
-    """The latest session in which the participant has a seat, unless it has been closed."""
-    seated = select(LabSession).join(Seat).where(Seat.participant_id == participant.id)
-    latest = db.scalar(seated.order_by(LabSession.id.desc()).limit(1))
-    return latest if latest and not latest.closed_at else None
+def rename_session(db: Session, session: LabSession, code: str) -> None:
+    """Give a session another code."""
+    session.code = _free_code(db, session.cohort, code, session)
+
+
+def session_for(db: Session, participant: Participant, code: str | None = None) -> LabSession | None:
+    """The session with that code, or else the open one in which the participant has a seat, if any."""
+    if code:
+        return find_session(db, code, participant.cohort.name)
+    seated = select(LabSession).filter_by(closed_at=None).join(Seat).filter_by(participant_id=participant.id)
+    sessions = db.scalars(seated).all()
+    if len(sessions) > 1:
+        codes = " and ".join(session.code for session in sessions)
+        raise AnxdbError(f"{participant.code} is in the open sessions {codes}. Say which with --session.")
+    return sessions[0] if sessions else None
 
 
 def seat(
@@ -139,6 +147,17 @@ def add_note(db: Session, session: LabSession, text: str, participant: Participa
     db.add(note)
     db.flush()
     return note
+
+
+def _free_code(db: Session, cohort: Cohort, code: str, owner: LabSession | None = None) -> str:
+    code = clean_name(code, "session code")
+    if _lookup(db, cohort, code) not in (None, owner):
+        raise AnxdbError(f"Cohort {cohort.name} already has a session {code}. Choose another code.")
+    return code
+
+
+def _lookup(db: Session, cohort: Cohort, code: str) -> LabSession | None:
+    return db.scalar(select(LabSession).where(LabSession.cohort_id == cohort.id, _coded(code)))
 
 
 def _coded(code: str) -> ColumnElement[bool]:

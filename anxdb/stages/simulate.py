@@ -42,7 +42,7 @@ UNITS = {"ecg": "mV", "eda": "uS"}
 
 
 class Design(Section):
-    """What to simulate. `effect` is how far anxiety moves the body, in SDs between people; 0 is not at all."""
+    """What to simulate. `effect` is how far anxiety moves the body, in SDs between people."""
 
     participants: int = Field(default=111, ge=1, le=10_000)
     outside_participants: int | None = Field(default=None, ge=0, le=10_000)

@@ -22,6 +22,15 @@ class StoredFile(Base):
     participant_id: Mapped[int | None] = belongs_to("participants")
 
 
+class Contributor(Base):
+    """Someone whose data went into a shared file, such as a saved model. Their withdrawal deletes it."""
+
+    __tablename__ = "contributors"
+
+    file_id: Mapped[int] = belongs_to("stored_files")
+    participant_id: Mapped[int] = belongs_to("participants")
+
+
 class SignalFile(Audited, Base):
     """One channel of a recording, whole. Its true start is `started_at` plus `clock_offset_s`."""
 

@@ -1,0 +1,86 @@
+"""Copying a whole record between SQLite and PostgreSQL, at whatever format it is in."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Boolean, Column, Connection, DateTime, MetaData, Table, func, select, text
+
+from anxdb.db.engine import BUSY_TIMEOUT_S
+from anxdb.db.migrate import migrating, stored_format
+
+ROWS_PER_INSERT = 5_000
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """Make `target` a consistent copy of `source`, whoever else is using either."""
+    with (
+        closing(sqlite3.connect(source, timeout=BUSY_TIMEOUT_S)) as original,
+        closing(sqlite3.connect(target, timeout=BUSY_TIMEOUT_S)) as copy,
+    ):
+        copy.execute("PRAGMA secure_delete = ON")
+        original.backup(copy)
+
+
+def fill_record(url: URL, source: Connection) -> None:
+    """Give the database at `url` the tables and rows of `source`, in one transaction."""
+    with migrating(url, stored_format(source) or "head") as target:
+        _copy_rows(source, target)
+
+
+def _copy_rows(source: Connection, target: Connection) -> None:
+    originals, copies = MetaData(), MetaData()
+    originals.reflect(source)
+    copies.reflect(target)
+    tables = [table for table in copies.sorted_tables if "id" in table.c and table.name in originals.tables]
+    for table in reversed(tables):
+        target.execute(table.delete())
+    for table in tables:
+        original = originals.tables[table.name]
+        converters = {column.name: _converter(column, table.c[column.name]) for column in original.c}
+        last_id = 0
+        while rows := source.execute(
+            select(original).where(original.c.id > last_id).order_by(original.c.id).limit(ROWS_PER_INSERT)
+        ).all():
+            values = [
+                {
+                    name: None if value is None else convert(value)
+                    for (name, convert), value in zip(converters.items(), row, strict=True)
+                }
+                for row in rows
+            ]
+            target.execute(table.insert(), values)
+            last_id = rows[-1].id
+        _continue_ids_after(target, table, max(last_id, _last_issued_id(source, original)))
+
+
+def _converter(source: Column[Any], target: Column[Any]) -> Callable[[Any], Any]:
+    """SQLite holds instants as text and flags as integers."""
+    if isinstance(source.type, DateTime) and not isinstance(target.type, DateTime):
+        return lambda instant: instant.astimezone(UTC).isoformat(timespec="microseconds")
+    if isinstance(target.type, DateTime) and not isinstance(source.type, DateTime):
+        return datetime.fromisoformat
+    return bool if isinstance(target.type, Boolean) else lambda value: value
+
+
+def _last_issued_id(connection: Connection, table: Table) -> int:
+    if connection.dialect.name == "sqlite":
+        issued = text("SELECT seq FROM sqlite_sequence WHERE name = :name").bindparams(name=table.name)
+        return connection.scalar(issued) or 0
+    sequence = connection.scalar(select(func.pg_get_serial_sequence(table.name, "id")))
+    return connection.scalar(text(f"SELECT last_value FROM {sequence} WHERE is_called")) or 0
+
+
+def _continue_ids_after(connection: Connection, table: Table, last_id: int) -> None:
+    """Ids of deleted rows must not be issued again, since Parquet files and copies refer to them."""
+    if last_id <= _last_issued_id(connection, table):
+        return
+    if connection.dialect.name == "sqlite":
+        values = {"name": table.name, "seq": last_id}
+        connection.execute(text("DELETE FROM sqlite_sequence WHERE name = :name"), values)
+        connection.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), values)
+    else:
+        connection.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last_id)))

@@ -1,0 +1,104 @@
+"""Backing a study up: a verified folder that is consistent even while others write."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import text
+
+from anxdb.db.copying import copy_sqlite, fill_record
+from anxdb.db.disk import make_folder, new_folder, replacing
+from anxdb.db.locks import exclusively
+from anxdb.db.migrate import known_formats, migrate
+from anxdb.db.models.base import now
+from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+from anxdb.errors import AnxdbError
+from anxdb.hashing import hash_file
+from anxdb.lab.copies import record_copy
+from anxdb.lab.withdrawal import WITHDRAWN_FILE
+from anxdb.progress import track
+
+MANIFEST = "backup.json"
+# What a study holds besides its record, settings and store.
+OWN_FILES = (KEY_FILE, WITHDRAWN_FILE, ".gitignore", "pipelines/**/*", "reports/**/*")
+
+
+def backup(study: Study, folder: Path | None = None) -> Path:
+    """Copy the study to a new folder outside it, by default under <study>-backups beside it.
+
+    An existing folder with something in it gets a dated subfolder.
+    """
+    folder = _destination(study, folder)
+    with exclusively(study.root, "backup"), new_folder(folder) as draft:
+        _copy_record(study, draft)
+        checksums = _listed_files(Study(draft, accept_old=True))
+        for name, sha256 in track(checksums.items(), "Backing up"):
+            if not (study.root / name).is_file() or copy_file(study.root / name, draft / name) != sha256:
+                raise AnxdbError(f"{study.root / name} is damaged, so no backup was made. Run: anxdb check")
+        for path in own_files(study.root):
+            copy_file(study.root / path, draft / path)
+        others = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()} - {
+            *checksums
+        }
+        checksums |= {name: hash_file(draft / name) for name in sorted(others)}
+        with replacing(draft / MANIFEST) as manifest:
+            manifest.write_text(json.dumps(checksums, indent=1), encoding="utf-8")
+        if study.format == known_formats()[-1]:
+            with study.write() as db:
+                record_copy(db, "backup", folder)
+    return folder
+
+
+def upgrade(study: Study) -> Path | None:
+    """Bring a study to the newest format, and return the backup made first. None if it is there already."""
+    if study.format == known_formats()[-1]:
+        return None
+    with exclusively(study.root):
+        folder = backup(study)
+        migrate(study.url)
+        with Study(study.root).write() as db:
+            record_copy(db, "backup", folder)
+    return folder
+
+
+def own_files(root: Path) -> list[Path]:
+    """The study's key, recipes and report scripts, relative to it."""
+    return [path.relative_to(root) for pattern in OWN_FILES for path in root.glob(pattern) if path.is_file()]
+
+
+def copy_file(source: Path, target: Path) -> str:
+    """Copy a file durably, and return the SHA-256 of the copy."""
+    make_folder(target.parent)
+    with replacing(target) as draft:
+        shutil.copyfile(source, draft)
+    return hash_file(target)
+
+
+def _destination(study: Study, folder: Path | None) -> Path:
+    parent = (folder or study.root.with_name(f"{study.root.name}-backups")).resolve()
+    if parent.is_relative_to(study.root):
+        raise AnxdbError(f"{parent} is inside the study, and would be lost with it. Name a folder outside.")
+    if (parent / MANIFEST).exists():
+        raise AnxdbError(f"{parent} is already a backup. Name a new folder.")
+    if folder and not (parent.is_dir() and any(parent.iterdir())):
+        return parent
+    return parent / f"{study.root.name}-{now():%Y%m%d-%H%M%S-%f}"
+
+
+def _copy_record(study: Study, folder: Path) -> None:
+    """A backup's record is always SQLite, so that it opens anywhere."""
+    settings = replace(study.settings, database=None)
+    settings.write(folder)
+    with replacing(folder / RECORD_FILE) as draft:
+        if study.settings.database:
+            with study.read() as db:
+                fill_record(record_url(folder, settings).set(database=str(draft)), db.connection())
+        else:
+            copy_sqlite(study.root / RECORD_FILE, draft)
+
+
+def _listed_files(study: Study) -> dict[str, str]:
+    # Plain SQL, since the record may be in an older format than the models.
+    with study.read() as db:
+        return {row.path: row.sha256 for row in db.execute(text("SELECT path, sha256 FROM stored_files"))}

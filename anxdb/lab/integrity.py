@@ -1,0 +1,97 @@
+"""Checking that a study is sound, and mending what can be rebuilt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session, aliased
+
+from anxdb.db.locks import exclusively
+from anxdb.db.migrate import broken_references
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.people import Participant
+from anxdb.db.models.recordings import SignalFile, StoredFile
+from anxdb.db.store import sweep
+from anxdb.db.study import KEY_FILE, Study
+from anxdb.hashing import hash_file
+from anxdb.lab.withdrawal import finish_withdrawals, has_unfinished_withdrawal
+from anxdb.parallel import Workers
+from anxdb.progress import track
+
+_RESTORE = "Restore a backup: anxdb restore BACKUP"
+_MEND = "Run: anxdb check --mend"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong and what to do about it. `derived_file_id` is a file that can be made again."""
+
+    what: str
+    remedy: str
+    derived_file_id: int | None = None
+
+
+def find_problems(study: Study) -> list[Problem]:
+    """Check the record's constraints, and every listed file against its checksum."""
+    with exclusively(study.root, "backup"):
+        with study.read() as db:
+            problems = list(_record_problems(db))
+        if not (study.root / KEY_FILE).is_file():
+            problems.append(Problem(f"{KEY_FILE} is missing.", "Copy it from a backup."))
+        if has_unfinished_withdrawal(study):
+            problems.append(Problem("A withdrawal was stopped before it had erased the files.", _MEND))
+        return problems + list(_file_problems(study))
+
+
+def mend(study: Study) -> int:
+    """Forget damaged derived files, so that the next run rebuilds them. Returns the bytes reclaimed."""
+    with exclusively(study.root):
+        damaged = [problem.derived_file_id for problem in _file_problems(study) if problem.derived_file_id]
+        with study.write() as db:
+            db.execute(delete(StoredFile).where(StoredFile.id.in_(damaged)))
+        freed = sweep(study)
+        if has_unfinished_withdrawal(study):
+            finish_withdrawals(study)
+    return freed
+
+
+def _record_problems(db: Session) -> Iterator[Problem]:
+    connection = db.connection()
+    if connection.dialect.name == "sqlite":
+        for finding in connection.exec_driver_sql("PRAGMA integrity_check").scalars():
+            if finding != "ok":
+                yield Problem(f"The record is damaged: {finding}.", _RESTORE)
+    for table in broken_references(connection):
+        yield Problem(f"Rows of {table} refer to rows that are gone.", _RESTORE)
+    later = aliased(Activity)
+    overlaps = (
+        select(Participant.code, Activity.name, later.name)
+        .join_from(Participant, Activity)
+        .join(later, later.participant_id == Participant.id)
+        .where(Activity.started_at < later.started_at, later.started_at < Activity.ended_at)
+    )
+    for code, first, second in db.execute(overlaps):
+        yield Problem(f"{code}'s {first} overlaps their {second}.", "Correct one: anxdb activity edit")
+
+
+def _file_problems(study: Study) -> Iterator[Problem]:
+    with study.read() as db:
+        files = db.execute(select(StoredFile, SignalFile).outerjoin(SignalFile).order_by(StoredFile.id)).all()
+    checksums = Workers().map(_checksum, (study.root / file.path for file, _ in files), prefer="threads")
+    for (file, recording), checksum in track(zip(files, checksums, strict=True), "Checking", len(files)):
+        if checksum == file.sha256:
+            continue
+        what = f"{file.path} {'has changed' if checksum else 'is missing'}."
+        if recording:
+            yield Problem(
+                what,
+                f"Copy it from a backup, or run `anxdb recording delete {recording.id}` and import "
+                f"{recording.source_name} again.",
+            )
+        else:
+            yield Problem(what, f"{_MEND}, then the command that made it.", file.id)
+
+
+def _checksum(path: Path) -> str | None:
+    return hash_file(path) if path.is_file() else None

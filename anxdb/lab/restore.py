@@ -1,0 +1,132 @@
+"""Bringing a backup back, and moving a record to PostgreSQL."""
+
+import json
+import os
+import sqlite3
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import URL, inspect, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from anxdb.db.copying import copy_sqlite, fill_record
+from anxdb.db.disk import PRIVATE_FILE, make_folder, new_folder, scratch_folder
+from anxdb.db.engine import PASSWORD_VARIABLE, explaining_failures, open_engine
+from anxdb.db.locks import exclusively
+from anxdb.db.migrate import migrate
+from anxdb.db.models.custody import Copy
+from anxdb.db.settings import SETTINGS_FILE, Settings
+from anxdb.db.store import STORE, sweep
+from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+from anxdb.errors import AnxdbError
+from anxdb.lab.backup import MANIFEST, backup, copy_file, own_files
+from anxdb.lab.copies import record_copy
+from anxdb.lab.withdrawal import repeat_withdrawals, withdrawn_hashes
+from anxdb.progress import track
+
+
+def restore(source: Path, root: Path) -> Path | None:
+    """Verify a backup, then make it the study at `root`. Those who have withdrawn from that study stay out.
+
+    A study that is already there is backed up first, if it is sound. That backup's folder is returned.
+    """
+    if not (root / SETTINGS_FILE).exists():
+        with new_folder(root) as draft:
+            _unpack(source, draft)
+        return None
+    if (root / KEY_FILE).exists() and (root / KEY_FILE).read_bytes() != (source / KEY_FILE).read_bytes():
+        raise AnxdbError(f"{source} is a backup of another study than {root}. Restore it to a new folder.")
+    with exclusively(root), scratch_folder(root / STORE) as scratch:
+        restored = _unpack(source, scratch)
+        repeat_withdrawals(restored, withdrawn_hashes(root))
+        safety = None
+        with suppress(AnxdbError):  # A damaged study is the usual reason to restore.
+            safety = backup(Study(root, accept_old=True))
+        with suppress(AnxdbError):
+            _carry_copies(Study(root), restored)
+        _take_over(restored, root)
+    if safety:
+        with exclusively(root):
+            sweep(Study(root))
+    return safety
+
+
+def move_record(study: Study, address: str) -> Path:
+    """Move the record to an empty PostgreSQL database, and return the backup made first."""
+    url = _postgresql_url(address)
+    settings = replace(study.settings, database=url.render_as_string())
+    with exclusively(study.root), explaining_failures(url):
+        with open_engine(url).connect() as connection:
+            if tables := inspect(connection).get_table_names():
+                raise AnxdbError(f"{url} already has tables, such as {tables[0]}. Name an empty database.")
+        safety = backup(study)
+        with study.write() as db:
+            fill_record(url, db.connection())
+            settings.write(study.root)
+        (study.root / RECORD_FILE).unlink(missing_ok=True)
+    return safety
+
+
+def _unpack(source: Path, folder: Path) -> Study:
+    try:
+        checksums: dict[str, str] = json.loads((source / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise AnxdbError(
+            f"{source} is not a backup: it has no readable {MANIFEST}. Name a backup's folder."
+        ) from None
+    for name, sha256 in track(checksums.items(), "Verifying"):
+        inside = (folder / name).resolve().is_relative_to(folder.resolve())
+        if not (inside and (source / name).is_file() and copy_file(source / name, folder / name) == sha256):
+            raise AnxdbError(
+                f"{source / name} is missing or has changed. Nothing was restored. Use another backup."
+            )
+    migrate(Study(folder, accept_old=True).url)
+    study = Study(folder)
+    with study.write() as db:
+        record_copy(db, "backup", source)
+    return study
+
+
+def _carry_copies(current: Study, restored: Study) -> None:
+    """Copies made since the backup still exist, and a later withdrawal must still list them."""
+    with current.read() as old, restored.write() as new:
+        known = set(new.scalars(select(Copy.location)))
+        for copy in old.execute(select(Copy.kind, Copy.location, Copy.made_at, Copy.last_participant_id)):
+            if copy.location not in known:
+                new.add(Copy(**copy._asdict()))
+
+
+def _take_over(restored: Study, root: Path) -> None:
+    """Files go in first and the record last, so that the study is whole whenever this is stopped."""
+    stored = [path for path in (restored.root / STORE).rglob("*") if path.is_file()]
+    for name in [path.relative_to(restored.root) for path in stored] + own_files(restored.root):
+        make_folder((root / name).parent)
+        (restored.root / name).replace(root / name)
+    settings = Settings.read(root)
+    if settings.database:
+        with restored.read() as db:
+            fill_record(record_url(root, settings), db.connection())
+        return
+    (root / RECORD_FILE).touch(PRIVATE_FILE)
+    try:
+        copy_sqlite(restored.root / RECORD_FILE, root / RECORD_FILE)
+    except sqlite3.DatabaseError:  # The old record is too damaged even to be overwritten.
+        (root / f"{RECORD_FILE}-journal").unlink(missing_ok=True)
+        (restored.root / RECORD_FILE).replace(root / RECORD_FILE)
+
+
+def _postgresql_url(address: str) -> URL:
+    """The address without its password, which goes to this process's environment instead."""
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres") or not url.username:
+        raise AnxdbError(
+            "That is not a PostgreSQL address. Give one like postgresql://USER@HOST:5432/DATABASE"
+        )
+    if password := url.password or url.query.get("password"):
+        os.environ[PASSWORD_VARIABLE] = str(password)
+    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database, url.query)
+    return bare.difference_update_query(["password"])

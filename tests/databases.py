@@ -1,0 +1,57 @@
+"""A study on each database. PostgreSQL is tested where $ANXDB_TEST_POSTGRES names a server."""
+
+import os
+from uuid import uuid4
+
+import pytest
+from sqlalchemy import create_engine, make_url
+
+from anxdb.db.query import relation_names, snapshot
+from anxdb.db.study import Study
+from anxdb.lab.restore import move_record
+
+
+@pytest.fixture
+def postgres_url():
+    """The address of a new, empty database."""
+    if "ANXDB_TEST_POSTGRES" not in os.environ:
+        pytest.skip("needs a PostgreSQL server, named by $ANXDB_TEST_POSTGRES")
+    server, name = make_url(os.environ["ANXDB_TEST_POSTGRES"]), f"anxdb_{uuid4().hex}"
+    url = server.set(drivername="postgresql+pg8000", password=os.environ.get("PGPASSWORD"))
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield server.set(database=name).render_as_string()
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def on_each_database(request):
+    """A function that puts a study's record on the database under test."""
+    if request.param == "sqlite":
+        return lambda study: study
+    url = request.getfixturevalue("postgres_url")
+
+    def move(study):
+        move_record(study, url)
+        return Study(study.root)
+
+    return move
+
+
+@pytest.fixture
+def lab(study, run):
+    """A study in which P01, P02 and P03 share session S001, and P01 has given a speech."""
+    for code in ("P01", "P02", "P03"):
+        run(study, "participant", "add", code)
+    run(study, "session", "add", "P01", "P02", "P03")
+    run(study, "activity", "add", "P01", "speech", "--start", "2026-03-02 10:05", "--end", "10:07:30")
+    return study
+
+
+def contents(study, *, leaving_out=()):
+    """Every row of every relation, to compare before and after."""
+    with snapshot(study) as duck:
+        names = [name for name in relation_names(study) if name not in leaving_out]
+        return {name: duck.execute(f"from {name} order by all").fetchall() for name in names}
