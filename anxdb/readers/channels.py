@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anxdb.errors import AnxdbError, suggest
-from anxdb.readers.recording import SIGNALS, Hints, Signal
+from anxdb.readers.recording import SIGNALS, Hints, NoSignalError, Signal
 from anxdb.readers.text import fold, words
 
 _NAMES: dict[Signal, re.Pattern[str]] = {
@@ -63,10 +63,6 @@ def find_column(names: Sequence[str], wanted: str) -> int:
     if len(found) > 1:
         raise AnxdbError(f"it has {len(found)} columns called {wanted!r}. Rename all but one.")
     return found[0]
-
-
-class NoSignalError(AnxdbError):
-    """A file that holds none of the wanted signals, as others in a folder of exports may."""
 
 
 def no_such_signal(names: Sequence[str], hints: Hints) -> NoSignalError:

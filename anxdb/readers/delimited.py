@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from anxdb.errors import AnxdbError
+from anxdb.readers.recording import NoSignalError
 from anxdb.readers.text import LINE_END, SEPARATOR_LINE, SEPARATORS, decode, fold
 from anxdb.readers.units import FACTORS, abbreviate
 
@@ -162,7 +163,7 @@ def _first_sample_row(rows: list[list[str]]) -> int:
         blank = [row for row in rows if row and all(cell in MISSING for cell in row)]
         if len(blank) > HEAD_LINES // 2:
             return rows.index(blank[0])
-        raise AnxdbError("it has no samples. Check the export.")
+        raise NoSignalError("it has no samples. Check the export.")
     model = filled[(len(filled) - 1) // 2]
     columns = [index for index, cell in enumerate(model) if _is_value(cell)]
     return next(

@@ -7,12 +7,17 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from anxdb.errors import AnxdbError
+
 FloatArray = NDArray[np.float64]
 Signal = Literal["ecg", "eda", "rr"]
 
 SIGNALS: tuple[Signal, ...] = ("ecg", "eda", "rr")
-MAX_FILE_BYTES = 8 * 10**9
 MAX_SAMPLES = 200_000_000
+
+
+class NoSignalError(AnxdbError):
+    """A file that holds none of the wanted signals, as others in a folder of exports may."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,6 @@
 """Reading a signal file of any format into checked recordings."""
 
-import csv
 import pkgutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -15,8 +12,9 @@ import numpy as np
 from anxdb.errors import AnxdbError
 from anxdb.readers import formats
 from anxdb.readers.delimited import read_head
+from anxdb.readers.files import reading
 from anxdb.readers.formats import table
-from anxdb.readers.recording import MAX_FILE_BYTES, SIGNALS, Hints, Recording
+from anxdb.readers.recording import SIGNALS, Hints, Recording
 from anxdb.readers.units import FACTORS, recognise, standardise
 
 RATES_HZ = {"ecg": (50, 20_000), "eda": (1, 20_000)}
@@ -34,26 +32,6 @@ def read_signals(path: Path, hints: Hints | None = None) -> list[Recording]:
         head = read_head(path)
         reader = next((module for module in _formats() if module.recognises(path, head)), table)
         return [complete(recording, hints) for recording in reader.read(path, hints)]
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Refuse a missing, empty or oversized file at once, and name it in any later error."""
-    try:
-        if not path.is_file():
-            raise AnxdbError("it is a folder, not a file." if path.is_dir() else "there is no such file.")
-        size = path.stat().st_size
-        if not size:
-            raise AnxdbError("it is empty. Copy or export it again.")
-        if size > MAX_FILE_BYTES:
-            raise AnxdbError(f"it is over {MAX_FILE_BYTES // 10**9} GB, the limit. Split it.")
-        yield
-    except AnxdbError as error:
-        raise type(error)(f"{path}: {error}") from None
-    except PermissionError:
-        raise AnxdbError(f"{path}: you are not permitted to read it.") from None
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise AnxdbError(f"{path}: it is cut short or damaged ({error}). Copy it again.") from None
 
 
 def complete(recording: Recording, hints: Hints) -> Recording:
@@ -93,4 +71,6 @@ def _rate(recording: Recording, given: float | None) -> float:
 
 @cache
 def _formats() -> list[ModuleType]:
-    return [import_module(f"{formats.__name__}.{each.name}") for each in pkgutil.iter_modules(formats.__path__)]
+    return [
+        import_module(f"{formats.__name__}.{each.name}") for each in pkgutil.iter_modules(formats.__path__)
+    ]

@@ -31,3 +31,8 @@ def words(name: str) -> list[str]:
 def fold(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
     return "".join(words(name))
+
+
+def tidy(text: str) -> str:
+    """Text with its accents composed, and without stray or invisible spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())

@@ -24,10 +24,14 @@ _NAMED_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)", re.IGNORECASE)
 _DEFAULTS = datetime.fromisoformat("2000-01-01 00:00"), datetime.fromisoformat("2004-03-03 01:01")
 
 
+class AmbiguousDateError(AnxdbError):
+    """A date whose day and month could be either way round."""
+
+
 def parse_instant(
     text: str, zone: tzinfo, day: date | None = None, order: DateOrder | None = None
 ) -> datetime:
-    """The UTC instant that `text` names. A time that states no zone is in `zone`; one with no date is on `day`."""
+    """The UTC instant that `text` names. A time with no zone is in `zone`; one with no date is on `day`."""
     return to_utc(parse_as_written(text, day, order), zone)
 
 
@@ -110,7 +114,7 @@ def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
     if order:
         return day_first if order == "day-first" else month_first
     if first != second and max(first, second) <= 12:
-        raise AnxdbError(
+        raise AmbiguousDateError(
             f"{found[0]!r} could have the day or the month first. Write {day_first} or {month_first}."
         )
     return day_first if first > 12 else month_first

@@ -43,7 +43,7 @@ def unit_in_name(name: str, signal: Signal) -> str | None:
 
 
 def standardise(recording: Recording, given: str | None) -> Recording:
-    """Convert to the standard unit, from the file's or the `given` one. EDA in neither keeps the unit None."""
+    """Convert from the file's unit or the `given` one. EDA with neither keeps the unit None."""
     signal, values = recording.signal, recording.values
     stated, given = recognise(recording.unit, signal), recognise(given, signal)
     if stated and given and stated != given:

@@ -35,7 +35,12 @@ def read(path: Path, hints: Hints) -> list[Recording]:
         }
         return [
             Recording(
-                signal, np.array(each.data), each.label, each.sampling_frequency, each.physical_dimension, start
+                signal,
+                np.array(each.data),
+                each.label,
+                each.sampling_frequency,
+                each.physical_dimension,
+                start,
             )
             for signal, each in channels.items()
         ]

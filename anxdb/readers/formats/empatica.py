@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from anxdb.readers.channels import NoSignalError
 from anxdb.readers.columns import read_columns
 from anxdb.readers.delimited import find_layout
-from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import words
 
 OTHER_SENSORS = {"bvp", "hr", "temp"}

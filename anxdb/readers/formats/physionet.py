@@ -26,7 +26,9 @@ def read(path: Path, hints: Hints) -> list[Recording]:
         raise AnxdbError(f"its samples, {Path(error.filename).name}, are not beside it.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise AnxdbError(f"it is cut short or is not a WFDB record ({error}). Copy it again.") from None
-    channels = zip(chosen, record.e_p_signal, record.sig_name, record.samps_per_frame, record.units, strict=True)
+    channels = zip(
+        chosen, record.e_p_signal, record.sig_name, record.samps_per_frame, record.units, strict=True
+    )
     return [
         Recording(signal, values, label, float(record.fs * per_frame), unit, record.base_datetime)
         for signal, values, label, per_frame, unit in channels

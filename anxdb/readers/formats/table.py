@@ -9,7 +9,7 @@ from anxdb.errors import AnxdbError
 from anxdb.readers.channels import choose
 from anxdb.readers.columns import TimeColumn, read_columns
 from anxdb.readers.delimited import Layout, find_layout
-from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import fold, words
 from anxdb.readers.units import TYPICAL_RR_MS
 
@@ -33,7 +33,7 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     ]
     if not layout.has_header and not hints.signal:
         if hints.rate or len(others) != 1 or not _looks_like_intervals(layout.first_numbers(others[0])):
-            raise AnxdbError("it has no header to say what it holds. Pass --signal ecg, eda or rr.")
+            raise NoSignalError("it has no header to say what it holds. Pass --signal ecg, eda or rr.")
         hints = replace(hints, signal="rr")
     names = [layout.names[index] for index in others]
     chosen = {signal: others[position] for signal, position in choose(names, hints).items()}
@@ -60,7 +60,7 @@ def _time_index(layout: Layout) -> int | None:
 
 
 def _looks_like_intervals(numbers: list[float]) -> bool:
-    """Whether the numbers have the size of heartbeats, and vary from one to the next as a waveform does not."""
+    """Whether the numbers have the size of heartbeats, and vary more than a waveform's do."""
     if len(numbers) < 2:
         return False
     ms = np.array(numbers) * (1000 if np.median(numbers) < 10 else 1)

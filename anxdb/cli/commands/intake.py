@@ -1,0 +1,256 @@
+"""`anxdb import` and `anxdb inspect`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from anxdb.cli.app import Command, cli, cohort_option, format_option, open_study
+
+if TYPE_CHECKING:
+    from anxdb.stages.ingest.batch import Outcome
+
+PATH = click.Path(path_type=Path)
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Check everything and change nothing.")
+into_option = click.option("--cohort", metavar="NAME", help="The sheet's cohort. Default: lab.")
+dates_option = click.option(
+    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 03/04/2025."
+)
+
+
+def hint_options(command: Command) -> Command:
+    """Add the options that say what a signal file does not."""
+    options = [
+        click.option(
+            "--signal",
+            type=click.Choice(["ecg", "eda", "rr"], case_sensitive=False),
+            help="Read only this signal.",
+        ),
+        click.option("--column", metavar="NAME", help="The column or channel that holds it."),
+        click.option(
+            "--rate", type=float, metavar="HZ", help="Samples a second, if there is no time column."
+        ),
+        click.option("--unit", help="The unit, such as mV, uS, kOhm or ms, if the file does not say."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@cli.group("import")
+def import_group() -> None:
+    """Bring in sheets, signal files or a whole cohort.
+
+    An import is all or nothing, and repeating it changes nothing. Originals are never changed.
+
+    \b
+    Example:
+      anxdb import participants participants.xlsx
+      anxdb import signal exports/2025-03-14/
+    """
+
+
+@import_group.command()
+@click.argument("file", type=PATH)
+@into_option
+@dry_run_option
+def participants(file: Path, **options: Any) -> None:
+    """Enrol the people in a CSV or xlsx sheet.
+
+    Columns: participant, and optionally person, age, gender and home_location.
+
+    \b
+    Example:
+      anxdb import participants participants.xlsx
+    """
+    from anxdb.stages.ingest.sheets import import_sheet
+
+    _report(import_sheet(open_study(), "participants", file, **options))
+
+
+@import_group.command()
+@click.argument("file", type=PATH)
+@into_option
+@dates_option
+@dry_run_option
+def activities(file: Path, **options: Any) -> None:
+    """Log the activities in a CSV or xlsx sheet.
+
+    Columns: participant, activity, and optionally session, date, start, end, label, seat, ecg_device and
+    eda_device.
+
+    \b
+    Example:
+      anxdb import activities times.csv --dates day-first
+    """
+    from anxdb.stages.ingest.sheets import import_sheet
+
+    _report(import_sheet(open_study(), "activities", file, **options))
+
+
+@import_group.command()
+@click.argument("file", type=PATH)
+@into_option
+@dry_run_option
+def responses(file: Path, **options: Any) -> None:
+    """Record the questionnaire answers in a sheet or a form's export.
+
+    Columns: participant, activity, one for each question (headed Q1, or with its wording), and session or
+    repeat if someone did an activity twice.
+
+    \b
+    Example:
+      anxdb import responses paq.xlsx --dry-run
+    """
+    from anxdb.stages.ingest.sheets import import_sheet
+
+    _report(import_sheet(open_study(), "responses", file, **options))
+
+
+@import_group.command("signal")
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@click.option("--participant", metavar="CODE", help="Whose it is. Default: whoever wore its device then.")
+@cohort_option
+@click.option("--activity", metavar="NAME", help="The activity that the file is the whole of.")
+@click.option("--session", metavar="CODE", help="That activity's session, if it was done in several.")
+@click.option("--repeat", type=click.IntRange(min=1), help="Or which time it was done: 1 is the first.")
+@hint_options
+@click.option("--start", metavar="TIME", help="When the first sample was taken.")
+@click.option(
+    "--clock-offset",
+    "clock_offset_s",
+    type=float,
+    default=0,
+    metavar="SECONDS",
+    help="Added to the device's clock to get the lab's.",
+)
+@dry_run_option
+def signal_command(files: tuple[Path, ...], start: str | None, **options: Any) -> None:
+    """Import ECG, EDA or RR intervals from files or folders.
+
+    Reads Shimmer Consensys exports, Empatica E4, EDF, WFDB, RR lists and plain tables. A recording is stored
+    whole, and serves every activity that it overlaps.
+
+    \b
+    Example:
+      anxdb import signal exports/2025-03-14/
+      anxdb import signal P07.csv --participant P07 --activity speech --rate 256
+    """
+    from anxdb.readers.recording import Hints
+    from anxdb.readers.times import parse_instant
+    from anxdb.stages.ingest.signals import import_signals
+
+    study = open_study()
+    said = {name: options.pop(name) for name in ("signal", "column", "rate", "unit")}
+    hints = Hints(**said, start=parse_instant(start, study.timezone) if start else None)
+    outcome = import_signals(study, files, hints, **options)
+    for line in outcome.placed:
+        click.echo(line)
+    _report(outcome)
+
+
+@import_group.command()
+@click.argument("folder", type=PATH)
+@click.option("--name", help="The cohort's name. Default: the folder's. `lab` adds to the lab's own.")
+@dates_option
+@dry_run_option
+def cohort(folder: Path, **options: Any) -> None:
+    """Import a folder of sheets and signal files as a cohort.
+
+    The sheets are participants, activities, recordings and, if there are any, responses.
+
+    \b
+    Example:
+      anxdb import cohort data/speech
+    """
+    from anxdb.stages.ingest.cohort import import_cohort
+
+    _report(import_cohort(open_study(), folder, **options))
+
+
+@import_group.command()
+@click.argument("folder", type=PATH)
+@dry_run_option
+def wesad(folder: Path, dry_run: bool) -> None:
+    """Import WESAD, unpacked, as the dataset Ws.
+
+    \b
+    Example:
+      anxdb import wesad downloads/WESAD
+    """
+    from anxdb.stages.ingest.wesad import import_wesad
+
+    _report(import_wesad(open_study(), folder, dry_run=dry_run))
+
+
+@import_group.command()
+@click.argument("folder", type=PATH)
+@click.option(
+    "--suds-threshold",
+    type=click.IntRange(1, 100),
+    help="The lowest rating that is anxious. Default: 50. Import again with another to relabel.",
+)
+@click.option(
+    "--eda-unit",
+    type=click.Choice(["raw", "uS"], case_sensitive=False),
+    help="What the EDA files hold. Default: judged from their values.",
+)
+@click.option(
+    "--grove-calibration",
+    type=click.FloatRange(1, 1024),
+    default=512,
+    show_default=True,
+    help="The EDA sensor's raw reading when it is not worn.",
+)
+@dry_run_option
+def apd(folder: Path, dry_run: bool, **settings: Any) -> None:
+    """Import the Anxiety Phases Dataset, unpacked, as the dataset APD.
+
+    \b
+    Example:
+      anxdb import apd downloads/anxiety-phases --suds-threshold 50
+    """
+    from anxdb.stages.ingest.apd import Settings, import_apd
+
+    _report(import_apd(open_study(), folder, Settings(**settings), dry_run=dry_run))
+
+
+@cli.command()
+@click.argument("file", type=PATH)
+@hint_options
+@format_option
+def inspect(file: Path, output_format: str, **hints: Any) -> None:
+    """Say what a signal file holds. Needs no study.
+
+    A start that states no time zone is printed as it is written.
+
+    \b
+    Example:
+      anxdb inspect Session1_Shimmer_B64E_Calibrated_SD.csv --format json
+    """
+    from anxdb.cli.output import print_rows
+    from anxdb.readers.recording import Hints
+    from anxdb.readers.signal_files import read_signals
+
+    rows = [
+        {
+            "signal": recording.signal,
+            "rate": recording.rate,
+            "unit": recording.unit,
+            "duration_s": recording.duration_s,
+            "start": recording.start and recording.start.isoformat(),
+            "column": recording.column,
+            "device": recording.device,
+            "gaps": len(gaps := recording.gaps()),
+            "missing_s": sum(length for _, length in gaps),
+        }
+        for recording in read_signals(file, Hints(**hints))
+    ]
+    print_rows(rows, output_format)
+
+
+def _report(outcome: "Outcome") -> None:
+    for note in outcome.notes:
+        click.echo(note, err=True)
+    click.echo(outcome)

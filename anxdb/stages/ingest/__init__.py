@@ -1,0 +1,1 @@
+"""Bringing sheets, signal files and whole cohorts into a study. Each import is all or nothing."""

@@ -1,0 +1,176 @@
+"""Importing the Anxiety Phases Dataset (Senaratne et al. 2021): the speech, labelled by its SUDS rating."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.people import Cohort, Participant
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.lab.activities import log_activity
+from anxdb.lab.cohorts import ensure_cohort
+from anxdb.lab.participants import enrol, has_withdrawn
+from anxdb.lab.protocols import Form
+from anxdb.lab.responses import record_response
+from anxdb.readers.files import files_below, reading
+from anxdb.readers.formats import table
+from anxdb.readers.lab_sheets import parse_age, parse_whole
+from anxdb.readers.recording import Hints, Recording, Signal
+from anxdb.readers.sheets import EMPTY, Kind, Row, read_sheet
+from anxdb.readers.signal_files import complete
+from anxdb.readers.times import parse_instant
+from anxdb.stages.ingest.batch import Batch, Outcome, importing
+from anxdb.stages.ingest.filing import Registry, UnplacedError
+from anxdb.stages.ingest.staging import Source, Staged, stage_all
+
+COHORT = "apd"
+DETAILS_FILE = "participants_details.csv"
+SUDS_THRESHOLD = 50
+SENSORS: dict[str, Signal] = {"electrocardiogram_data": "ecg", "electrodermal_data": "eda"}
+PHASES = {
+    "baseline": ("baseline rest timestamp", "baseline speech timestamp"),
+    "speech": ("speech exposure timestamp", "speech break timestamp"),
+}
+# Not Speech_SUDS, which rates the wait before the speech.
+RATING = "speech exposure suds"
+GENDERS = {"F": "female", "M": "male"}
+GROVE_FULL_SCALE = 1024
+MOST_US = 100
+
+_NEEDED = ["participant", *PHASES["baseline"], *PHASES["speech"], RATING]
+_DETAILS = Kind("APD's participants", _NEEDED, {name: [name] for name in [*_NEEDED, "age", "gender"]})
+_SIGNAL_FILE = re.compile(r"(P\d+)_\w+\.csv", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What APD's documents leave open. None means: as already stored, or as the readings suggest."""
+
+    suds_threshold: int | None = None
+    eda_unit: Literal["raw", "uS"] | None = None
+    grove_calibration: float = 512
+
+
+def import_apd(
+    study: Study, folder: Path, settings: Settings | None = None, *, dry_run: bool = False
+) -> Outcome:
+    """Import everyone's demographics, rest and speech, and the ECG and EDA of those who have them."""
+    settings, files = settings or Settings(), files_below(folder)
+    details = next((path for path in files if path.name.lower() == DETAILS_FILE), None)
+    if details is None:
+        raise AnxdbError(f"{folder} holds no {DETAILS_FILE}. Name APD's folder, unpacked.")
+    rows = read_sheet(details, _DETAILS).rows
+    with importing(study, dry_run) as batch:
+        codes = {row.named.get("participant", "").upper() for row in rows}
+        with study.read() as db:
+            withdrawn = {code for code in codes if has_withdrawn(db, COHORT, code)}
+        batch.outcome.notes += [f"{code} has withdrawn, and was passed over." for code in sorted(withdrawn)]
+        sources = [each for each in _sources(folder, files) if each.participant not in withdrawn]
+        staged = stage_all(batch, sources, partial(_read, batch, settings))
+        with batch.writing() as db:
+            cohort, people = ensure_cohort(db, COHORT), {}
+            for row in rows:
+                if (code := row.named.get("participant", "").upper()) not in withdrawn:
+                    with batch.at(row.place):
+                        people[code] = _enter(batch, db, cohort, row, settings)
+            batch.stop_if_problems()
+            _file(batch, db, staged, people)
+        return batch.outcome
+
+
+def _sources(folder: Path, files: list[Path]) -> list[Source]:
+    sources = []
+    # The speaking task's copy comes first, so that it is the one kept where both tasks have a file.
+    for path in sorted(files, key=lambda path: "speaking_task" not in path.parts):
+        parts = [part.lower() for part in path.relative_to(folder).parts]
+        signal = next((SENSORS[part] for part in parts if part in SENSORS), None)
+        if signal and (name := _SIGNAL_FILE.fullmatch(path.name)):
+            sources.append(Source(path, Hints(signal), name[1].upper()))
+    return sources
+
+
+def _read(batch: Batch, settings: Settings, path: Path, hints: Hints) -> list[Recording]:
+    with reading(path):
+        (recording,) = table.read(path, hints)
+        if recording.signal == "ecg":
+            return [complete(replace(recording, unit="counts"), hints)]
+        readings = recording.values[np.isfinite(recording.values)]
+        looks_raw = len(readings) and (np.all(readings % 1 == 0) or np.median(readings) > MOST_US)
+        if settings.eda_unit == "uS" or (settings.eda_unit is None and not looks_raw):
+            batch.note("EDA was read as uS. If it is the Grove sensor's raw reading, pass --eda-unit raw.")
+            return [complete(replace(recording, unit="uS"), hints)]
+        calibration, raw = settings.grove_calibration, recording.values
+        if np.mean((readings >= 0) & (readings < calibration)) < 0.5:
+            raise AnxdbError(
+                f"most of its readings lie outside 0 to {calibration:g}, and so give no conductance. "
+                "Pass the sensor's --grove-calibration or, if it was not worn, move the file away."
+            )
+        batch.note(f"EDA was read as the Grove sensor's raw reading, with the calibration {calibration:g}.")
+        raw = np.where((raw >= 0) & (raw < calibration), raw, np.nan)
+        conductance_us = 100 * (calibration - raw) / (GROVE_FULL_SCALE + 2 * raw)
+        return [complete(replace(recording, values=conductance_us, unit="uS"), hints)]
+
+
+def _enter(batch: Batch, db: Session, cohort: Cohort, row: Row, settings: Settings) -> Participant:
+    cells = {name: text for name, text in row.named.items() if text.casefold() not in EMPTY}
+    age, band = parse_age(cells["age"]) if "age" in cells else (None, None)
+    gender = GENDERS.get(cells.get("gender", ""), cells.get("gender"))
+    participant = enrol(db, cohort, cells.get("participant", ""), age=age, age_band=band, gender=gender)
+    for name, ends in PHASES.items():
+        times = {parse_instant(cells[end], UTC) for end in ends if end in cells}
+        if len(times) < 2:
+            batch.note(f"{participant.code} has no {name}: it was avoided, or not timed.")
+            continue
+        start, end = (parse_instant(cells[each], UTC) for each in ends)
+        activity = log_activity(db, participant, name, None, start, end)
+        if name == "speech" and RATING in cells:
+            _rate(db, activity, parse_whole(cells[RATING], "Speech_Exposure_SUDS"), settings.suds_threshold)
+    return participant
+
+
+def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> None:
+    question = {
+        "code": "SUDS",
+        "text": "Subjective Units of Distress during the speech",
+        "low": 0,
+        "high": 100,
+        "low_label": "Totally relaxed",
+        "high_label": "Highest distress ever felt",
+    }
+    values = {"name": "SUDS", "threshold": threshold or SUDS_THRESHOLD, "items": [question]}
+    form = Form.checked(values, "--suds-threshold")
+    response = record_response(db, speech, {"SUDS": rating}, form)
+    if threshold not in (None, response.questionnaire.threshold):
+        speech.response = None
+        db.flush()
+        record_response(db, speech, {"SUDS": rating}, form)
+
+
+def _file(batch: Batch, db: Session, staged: list[Staged], people: dict[str, Participant]) -> None:
+    registry, recorded = Registry(batch, db), set()
+    refusals: dict[tuple[str | None, str], str] = {}
+    for each in staged:
+        code = each.source.participant
+        with batch.at():
+            if code not in people:
+                raise AnxdbError(f"{each.source.path}: {DETAILS_FILE} has no {code}. Move the file away.")
+            try:
+                registry.file(each, people[code])
+                recorded.add((code, each.row.signal))
+            except UnplacedError as error:
+                refusals.setdefault((code, each.row.signal), str(error))
+    # The bug box task's files are of no use, and no fault, for someone whose speech has its own.
+    unplaced = [reason for key, reason in refusals.items() if key not in recorded]
+    if recorded:
+        batch.outcome.notes += [f"Not placed: {reason}" for reason in unplaced]
+    else:
+        batch.problems += unplaced
+    if lacking := len(people) - len({code for code, _ in recorded}):
+        batch.note(f"{lacking} of {len(people)} people have no recording in {' or '.join(SENSORS)}.")

@@ -1,0 +1,117 @@
+"""What every import shares: gathering all of its problems, then committing everything or nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from anxdb.db.locks import exclusively
+from anxdb.db.models.activities import Activity, Response
+from anxdb.db.models.custody import AuditEvent
+from anxdb.db.models.people import LabSession, Participant
+from anxdb.db.models.recordings import SignalFile
+from anxdb.db.store import NewFiles, new_files
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.readers.times import AmbiguousDateError
+
+MOST_PROBLEMS_LISTED = 500
+COUNTED = {
+    "participant": Participant,
+    "session": LabSession,
+    "activity": Activity,
+    "response": Response,
+    "recording": SignalFile,
+}
+
+
+@dataclass
+class Outcome:
+    """What an import did or, in a dry run, would do."""
+
+    dry_run: bool
+    added: dict[str, int] = field(default_factory=dict)
+    changed: bool = False
+    # The rows of the recordings that were given, whether new or already there.
+    recordings: list[SignalFile] = field(default_factory=list)
+    placed: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        counts = ", ".join(plural(count, noun) for noun, count in self.added.items() if count)
+        if not self.changed:
+            return "Nothing is new, so nothing was changed."
+        if self.dry_run:
+            return f"Would {f'add {counts}' if counts else 'complete stored records'}. Nothing was changed."
+        return f"Added {counts}." if counts else "Completed stored records."
+
+
+class _DryRunError(Exception):
+    """Rolls back a transaction that was only a preview."""
+
+
+@dataclass
+class Batch:
+    """One import under way."""
+
+    study: Study
+    files: NewFiles
+    outcome: Outcome
+    actor: str | None
+    problems: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def at(self, place: str = "") -> Iterator[None]:
+        """Keep an error for the final report, under its `place`, and go on to the next row or file."""
+        try:
+            yield
+        except AnxdbError as error:
+            remedy = " Or pass --dates day-first or month-first." * isinstance(error, AmbiguousDateError)
+            self.problems.append(f"{place}: {error}{remedy}" if place else f"{error}{remedy}")
+
+    def note(self, text: str) -> None:
+        self.outcome.notes.append(text)
+
+    def stop_if_problems(self) -> None:
+        problems = list(dict.fromkeys(self.problems))
+        if len(problems) == 1:
+            raise AnxdbError(f"{problems[0]} Nothing was imported.")
+        if problems:
+            lines = [f"{len(problems):,} problems. Nothing was imported.", *problems[:MOST_PROBLEMS_LISTED]]
+            if unlisted := len(problems[MOST_PROBLEMS_LISTED:]):
+                lines.append(f"... and {unlisted:,} more.")
+            raise AnxdbError("\n  ".join(lines))
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """The import's one transaction. Staff wait for it, so files are read and stored beforehand."""
+        with suppress(_DryRunError), self.study.write(self.actor, "import") as db:
+            before, last_event = _counts(db), _last_event(db)
+            yield db
+            self.stop_if_problems()
+            self.outcome.added = {noun: count - before[noun] for noun, count in _counts(db).items()}
+            self.outcome.changed = _last_event(db) != last_event
+            self.outcome.notes = list(dict.fromkeys(self.outcome.notes))
+            if self.outcome.dry_run:
+                raise _DryRunError
+
+
+@contextmanager
+def importing(study: Study, dry_run: bool, actor: str | None = None) -> Iterator[Batch]:
+    """Run an import. Files that it stored but did not commit are removed afterwards."""
+    with exclusively(study.root, "import"), new_files(study) as files:
+        yield Batch(study, files, Outcome(dry_run), actor)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else noun.replace('ity', 'itie') + 's'}"
+
+
+def _counts(db: Session) -> dict[str, int]:
+    return {noun: db.execute(select(func.count(model.id))).scalar_one() for noun, model in COUNTED.items()}
+
+
+def _last_event(db: Session) -> int | None:
+    return db.scalar(select(func.max(AuditEvent.id)))

@@ -1,0 +1,105 @@
+"""Importing a cohort folder: its sheets, and the signal files that they list."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.lab.cohorts import ensure_cohort
+from anxdb.lab.participants import WithdrawnError, has_withdrawn
+from anxdb.readers.lab_sheets import RECORDINGS, parse_rate, parse_signal, parse_whole
+from anxdb.readers.recording import Hints
+from anxdb.readers.sheets import Kind, Row, Sheet, find_sheet
+from anxdb.readers.text import tidy
+from anxdb.readers.times import DateOrder, parse_instant
+from anxdb.stages.ingest.batch import Batch, Outcome, importing
+from anxdb.stages.ingest.filing import Registry
+from anxdb.stages.ingest.sheets import KINDS, Clerk, check_row, date_order, load_sheet
+from anxdb.stages.ingest.staging import Source, stage_all
+
+
+def import_cohort(
+    study: Study,
+    folder: Path,
+    name: str | None = None,
+    *,
+    dates: DateOrder | None = None,
+    dry_run: bool = False,
+) -> Outcome:
+    """Import a folder as the cohort `name`, which by default is the folder's own."""
+    if not folder.is_dir():
+        raise AnxdbError(f"{folder} is not a folder. Name the one that holds the participants sheet.")
+    name = name or folder.resolve().name
+    with importing(study, dry_run) as batch:
+        sheets = _load_sheets(batch, folder, [*KINDS.values(), RECORDINGS])
+        withdrawn = _withdrawn(study, name, sheets)
+        sources, order = [], date_order(sheets["recordings"], dates)
+        for row in sheets["recordings"].rows:
+            if row.named.get("participant", "").casefold() not in withdrawn:
+                with batch.at(row.place):
+                    sources.append(_source(study, folder, row, order))
+        staged = stage_all(batch, sources)
+        with batch.writing() as db:
+            clerk = Clerk(batch, db, ensure_cohort(db, name), dates)
+            for sheet_name in KINDS:
+                if sheet_name in sheets:
+                    clerk.enter(sheet_name, sheets[sheet_name])
+            registry = Registry(batch, db)
+            for each in staged:
+                code = each.source.participant or ""
+                if code.casefold() not in clerk.incomplete:
+                    with batch.at(each.source.place), suppress(WithdrawnError):
+                        registry.file(each, clerk.participant(code))
+        return batch.outcome
+
+
+def _load_sheets(batch: Batch, folder: Path, kinds: list[Kind]) -> dict[str, Sheet]:
+    sheets = {}
+    for kind in kinds:
+        with batch.at():
+            if path := find_sheet(folder, kind.name):
+                sheets[kind.name] = load_sheet(batch, path, kind)
+            elif kind.name != "responses":
+                raise AnxdbError(f"{folder} has no {kind.name}.csv or {kind.name}.xlsx. Add that sheet.")
+    batch.stop_if_problems()
+    return sheets
+
+
+def _withdrawn(study: Study, cohort: str, sheets: dict[str, Sheet]) -> set[str]:
+    """The codes whose files must not even be read."""
+    rows = [*sheets["recordings"].rows, *sheets["participants"].rows]
+    people = {row.named.get("participant", "").casefold(): row.named.get("person") for row in rows}
+    with study.read() as db:
+        return {code for code, person in people.items() if has_withdrawn(db, cohort, code, person)}
+
+
+def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> Source:
+    check_row(row, RECORDINGS)
+    cells = row.named
+    hints = Hints(
+        signal=parse_signal(cells["signal"]) if "signal" in cells else None,
+        column=cells.get("column"),
+        rate=parse_rate(cells["rate"]) if "rate" in cells else None,
+        unit=cells.get("unit"),
+        start=parse_instant(cells["start"], study.timezone, order=order) if "start" in cells else None,
+    )
+    return Source(
+        _locate(folder, cells["file"]),
+        hints,
+        cells["participant"],
+        cells.get("activity"),
+        cells.get("session"),
+        parse_whole(cells["repeat"], "the repeat") if "repeat" in cells else None,
+        place=row.place,
+    )
+
+
+def _locate(folder: Path, written: str) -> Path:
+    """A listed file. A sheet made on Windows has backslashes, and need not keep to a name's letter case."""
+    path = folder
+    for part in Path(written.replace("\\", "/")).parts:
+        if not (path / part).exists() and path.is_dir():
+            alike = [each.name for each in path.iterdir() if tidy(each.name).casefold() == part.casefold()]
+            part = alike[0] if len(alike) == 1 else part
+        path /= part
+    return path

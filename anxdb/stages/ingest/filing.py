@@ -1,0 +1,194 @@
+"""Filing staged recordings under their participants, and refusing those that cannot be theirs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.base import now
+from anxdb.db.models.people import Participant
+from anxdb.db.models.recordings import SignalFile
+from anxdb.db.samples import read_samples
+from anxdb.errors import AnxdbError
+from anxdb.lab.activities import activities_of, find_activity
+from anxdb.lab.text import local_time
+from anxdb.stages.ingest.batch import Batch
+from anxdb.stages.ingest.staging import Staged
+
+# Consecutive files of one device may overlap by the error of their timestamps.
+OVERLAP_ALLOWED = timedelta(seconds=2)
+SAMPLES_COMPARED = 1000
+
+Span = tuple[datetime, datetime]
+
+
+class UnplacedError(AnxdbError):
+    """A sound recording for which the study has no place."""
+
+
+class Registry:
+    """The study's recordings, looked up in memory so that filing one more takes the same time at any size."""
+
+    def __init__(self, batch: Batch, db: Session) -> None:
+        self.batch, self.db = batch, db
+        self._by_content: dict[tuple[str, ...], list[SignalFile]] = defaultdict(list)
+        self._by_owner: dict[int, list[SignalFile]] = defaultdict(list)
+        for row in db.scalars(select(SignalFile).options(joinedload(SignalFile.file))):
+            self._remember(row)
+
+    def copies(self, staged: Staged) -> list[SignalFile]:
+        """Stored recordings from the same column of the same file, or with the same samples."""
+        row = staged.row
+        # Dead sensors give the same samples on everyone.
+        same_samples = [] if staged.is_flat else self._by_content[row.file.sha256,]
+        return list(dict.fromkeys(self._by_content[row.source_sha256, row.channel] + same_samples))
+
+    def file(self, staged: Staged, participant: Participant) -> None:
+        """Add the recording to the participant's, unless it is there already."""
+        row, source = staged.row, staged.source
+        try:
+            own = activities_of(self.db, participant)
+            activity = self._whole_activity(staged, participant, own)
+            if stored := self._already_filed(staged, participant, activity):
+                self.batch.outcome.recordings.append(stored)
+                return
+            if activity is None or (activity.started_at and row.started_at):
+                self._check_times(row, participant, [activity] if activity else own)
+            self._check_free(row, participant, activity)
+        except AnxdbError as error:
+            raise type(error)(f"{source.path}: {error}") from None
+        row.participant_id = row.file.participant_id = participant.id
+        row.activity_id = activity.id if activity else None
+        self.db.add(row)
+        self._remember(row)
+        self.batch.outcome.recordings.append(row)
+        rate = f" at {row.rate:.6g} Hz" if row.rate else ""
+        self.batch.outcome.placed.append(
+            f"{source.path}: {describe(row.duration_s)} of {row.signal.upper()}{rate} for {participant.code}"
+        )
+
+    def _remember(self, row: SignalFile) -> None:
+        self._by_content[row.source_sha256, row.channel].append(row)
+        self._by_content[row.file.sha256,].append(row)
+        self._by_owner[row.participant_id].append(row)
+
+    def _whole_activity(
+        self, staged: Staged, participant: Participant, own: Sequence[Activity]
+    ) -> Activity | None:
+        source = staged.source
+        if source.activity:
+            return find_activity(self.db, participant, source.activity, source.session, source.repeat)
+        if len(own) == 1 and own[0].started_at is None:
+            return own[0]
+        if staged.row.started_at is None:
+            raise UnplacedError(
+                "it does not say when it began. Give its start or, if it is the whole of one, its activity."
+            )
+        return None
+
+    def _already_filed(
+        self, staged: Staged, participant: Participant, activity: Activity | None
+    ) -> SignalFile | None:
+        row = staged.row
+        for copy in self.copies(staged):
+            if copy.participant_id != participant.id:
+                owner = self.db.get_one(Participant, copy.participant_id)
+                is_one_person = owner.person and owner.person == participant.person
+                if is_one_person or (staged.is_flat and row.started_at is None):
+                    continue
+                raise AnxdbError(
+                    f"the same recording ({copy.source_name}) is also under {owner.code} of cohort "
+                    f"{owner.cohort.name}, and it cannot be {participant.code}'s too. Check whose it is."
+                )
+            if self._differs(copy, row):
+                raise AnxdbError(
+                    f"it is already under {participant.code} with another signal, rate, unit or start. "
+                    "If the stored one is wrong, remove it with: anxdb recording delete"
+                )
+            is_cut_by_time = row.started_at and (activity is None or activity.started_at)
+            if copy.activity_id == (activity and activity.id) or (is_cut_by_time and not copy.activity_id):
+                return copy
+            if not is_cut_by_time and not staged.is_flat:
+                raise AnxdbError(
+                    f"the same recording ({copy.source_name}) is also under another of {participant.code}'s "
+                    "activities. If it holds both, give its start and the activities' times."
+                )
+        return None
+
+    def _differs(self, copy: SignalFile, row: SignalFile) -> bool:
+        if any(getattr(copy, name) != getattr(row, name) for name in ("signal", "rate", "started_at")):
+            return True
+        if copy.file.sha256 == row.file.sha256:
+            return False
+        # Another version of pyarrow writes other bytes for the same samples.
+        one, other = (
+            read_samples(self.batch.study.root / each.file.path, 0, SAMPLES_COMPARED) for each in (copy, row)
+        )
+        return not np.array_equal(one, other, equal_nan=True)
+
+    def _check_times(self, row: SignalFile, participant: Participant, own: Sequence[Activity]) -> None:
+        span = span_of(row)
+        timed = [activity for activity in own if activity.started_at]
+        if not timed:
+            raise UnplacedError(
+                f"{participant.code} has no activity with times to cut it by. Log the activities first, or "
+                "give the activity that it is the whole of."
+            )
+        nearest = min(timed, key=lambda activity: distance_s(span, activity))
+        if (apart_s := distance_s(span, nearest)) >= 0:
+            assert nearest.started_at
+            is_early = span[0] < nearest.started_at
+            raise UnplacedError(
+                f"it overlaps none of {participant.code}'s activities: it runs from "
+                f"{local_time(self.db, span[0])} to {local_time(self.db, span[1])}, and "
+                f"{'ends' if is_early else 'starts'} {describe(apart_s)} {'before' if is_early else 'after'} "
+                f"their {nearest.name}. A wrong time zone is the likely cause (the study's is "
+                f"{self.batch.study.timezone}). Correct the times, or import it with --clock-offset."
+            )
+
+    def _check_free(self, row: SignalFile, participant: Participant, activity: Activity | None) -> None:
+        """Refuse a second recording of the same signal and moment, as only one could be used."""
+        for other in self._by_owner[participant.id]:
+            if other.signal != row.signal or (activity and other.activity_id not in (None, activity.id)):
+                continue
+            if other.started_at and row.started_at and not (activity and activity.started_at is None):
+                (start, end), (other_start, other_end) = span_of(row), span_of(other)
+                clashes = min(end, other_end) - max(start, other_start) > OVERLAP_ALLOWED
+            elif activity and other.activity_id is None:
+                clashes = distance_s(span_of(other), activity) < 0
+            else:
+                whole = activity or self.db.get_one(Activity, other.activity_id)
+                clashes = bool(activity) or distance_s(span_of(row), whole) < 0
+            if clashes:
+                raise UnplacedError(
+                    f"{participant.code} already has {row.signal.upper()} for that time, from "
+                    f"{other.source_name}. If that one is wrong, remove it with: anxdb recording delete"
+                )
+
+
+def span_of(row: SignalFile) -> Span:
+    """When a recording with a start began and ended, on the lab's clock."""
+    assert row.started_at
+    start = row.started_at + timedelta(seconds=row.clock_offset_s)
+    return start, start + timedelta(seconds=row.duration_s)
+
+
+def distance_s(span: Span, activity: Activity) -> float:
+    """The time between a span and an activity, which is negative if they overlap."""
+    if activity.started_at is None:
+        return float("inf")
+    return max(activity.started_at - span[1], span[0] - (activity.ended_at or now())).total_seconds()
+
+
+def describe(seconds: float) -> str:
+    """A length of time in its two largest units."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    parts = [(days, "d"), (hours, "h"), (minutes, "min"), (seconds, "s")]
+    first = next((index for index, (count, _) in enumerate(parts) if count), 3)
+    return " ".join(f"{count} {unit}" for count, unit in parts[first : first + 2] if count) or "0 s"

@@ -1,0 +1,219 @@
+"""Entering the rows of a sheet of participants, activities or responses."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.people import Cohort, LabSession, Participant
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.lab.activities import find_activity, log_activity
+from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
+from anxdb.lab.participants import WithdrawnError, enrol, find_participant
+from anxdb.lab.responses import questionnaire_for, record_response
+from anxdb.lab.sessions import ensure_session, seat
+from anxdb.readers import lab_sheets
+from anxdb.readers.lab_sheets import parse_age, parse_answer, parse_label, parse_whole, question_columns
+from anxdb.readers.sheets import Kind, Row, Sheet, read_sheet
+from anxdb.readers.times import DateOrder, evident_order, parse_as_written, parse_date, to_utc
+from anxdb.stages.ingest.batch import Batch, Outcome, importing
+
+SheetName = Literal["participants", "activities", "responses"]
+
+KINDS: dict[SheetName, Kind] = {
+    "participants": lab_sheets.PARTICIPANTS,
+    "activities": lab_sheets.ACTIVITIES,
+    "responses": lab_sheets.RESPONSES,
+}
+
+
+def import_sheet(
+    study: Study,
+    name: SheetName,
+    path: Path,
+    *,
+    cohort: str | None = None,
+    dates: DateOrder | None = None,
+    dry_run: bool = False,
+    actor: str | None = None,
+) -> Outcome:
+    """Import one sheet into `cohort`, which by default is the lab's own."""
+    with importing(study, dry_run, actor) as batch:
+        sheet = load_sheet(batch, path, KINDS[name])
+        with batch.writing() as db:
+            open_cohort = find_cohort if cohort and name != "participants" else ensure_cohort
+            Clerk(batch, db, open_cohort(db, cohort or DEFAULT_COHORT), dates).enter(name, sheet)
+        return batch.outcome
+
+
+def load_sheet(batch: Batch, path: Path, kind: Kind) -> Sheet:
+    """Read a sheet, and say which of its columns will not be used."""
+    sheet = read_sheet(path, kind)
+    if sheet.other_columns and kind is not lab_sheets.RESPONSES:
+        unused = ", ".join(sheet.header[index] for index in sheet.other_columns)
+        batch.note(f"{path}: these columns are not used: {unused}.")
+    return sheet
+
+
+def check_row(row: Row, kind: Kind) -> None:
+    if row.overflows:
+        raise AnxdbError("it has more cells than the header. Put quotes around a value that holds a comma.")
+    for name in kind.required:
+        if not any(map(str.isalnum, row.named.get(name, ""))) or row.named[name].startswith(("#N/A", "#REF")):
+            raise AnxdbError(f"it names no {name}. Fill that in, or delete the row.")
+
+
+def date_order(sheet: Sheet, given: DateOrder | None) -> DateOrder | None:
+    cells = [row.named[name] for row in sheet.rows for name in ("date", "start", "end") if name in row.named]
+    return given or evident_order(cells)
+
+
+class Clerk:
+    """Enters sheets into one cohort, by the same rules as if staff had typed each row."""
+
+    def __init__(self, batch: Batch, db: Session, cohort: Cohort, dates: DateOrder | None = None) -> None:
+        self.batch, self.db, self.cohort, self.dates = batch, db, cohort, dates
+        # People with a refused activity. What depends on it would only fail again, in other words.
+        self.incomplete: set[str] = set()
+        self._people: dict[str, Participant | AnxdbError] = {}
+        self._sessions: dict[str, LabSession] = {}
+        self._columns: dict[int, dict[str, int]] = {}
+
+    def enter(self, name: SheetName, sheet: Sheet) -> None:
+        """Enter every row. Bad ones become the batch's problems, and withdrawn people are passed over."""
+        order = date_order(sheet, self.dates)
+        enter_row: dict[SheetName, Callable[[Row], None]] = {
+            "participants": self._enrol,
+            "activities": lambda row: self._log(row, order),
+            "responses": lambda row: self._record(row, sheet),
+        }
+        if not sheet.rows:
+            self.batch.note(f"{sheet.path} has no rows below its header.")
+        last_session_id = self.db.scalar(select(func.max(LabSession.id))) or 0
+        for row in sheet.rows:
+            code, known_problems = row.named.get("participant", ""), len(self.batch.problems)
+            if name == "responses" and code.casefold() in self.incomplete:
+                continue
+            with self.batch.at(row.place):
+                try:
+                    check_row(row, KINDS[name])
+                    enter_row[name](row)
+                except WithdrawnError:
+                    self.batch.note(f"{code} has withdrawn, and was passed over.")
+                except _SheetError as error:
+                    self.batch.problems.append(str(error))
+                    return
+            if name == "activities" and len(self.batch.problems) > known_problems:
+                self.incomplete.add(code.casefold())
+        self._close_sessions_after(last_session_id)
+
+    def participant(self, code: str) -> Participant:
+        """The participant with that code. A refusal is remembered too, as it is slow to word."""
+        if code.casefold() not in self._people:
+            try:
+                self._people[code.casefold()] = find_participant(self.db, code, self.cohort.name)
+            except AnxdbError as error:
+                self._people[code.casefold()] = error
+        found = self._people[code.casefold()]
+        if isinstance(found, AnxdbError):
+            raise found.with_traceback(None)
+        return found
+
+    def _enrol(self, row: Row) -> None:
+        code, cells = row.named["participant"], row.named
+        try:
+            self._people[code.casefold()] = participant = enrol(
+                self.db, self.cohort, code, person=cells.get("person")
+            )
+        except WithdrawnError as error:
+            self._people[code.casefold()] = error
+            raise
+        age, band = parse_age(cells["age"]) if "age" in cells else (None, None)
+        gender, home = cells.get("gender"), cells.get("home_location")
+        enrol(
+            self.db, self.cohort, participant.code, age=age, age_band=band, gender=gender, home_location=home
+        )
+
+    def _log(self, row: Row, order: DateOrder | None) -> None:
+        cells = row.named
+        participant = self.participant(cells["participant"])
+        day = parse_date(cells["date"], order) if "date" in cells else None
+        start = _written(cells.get("start"), day, order)
+        end = _written(cells.get("end"), start.date() if start else day, order)
+        if start and end and start.tzinfo and not end.tzinfo:
+            raise AnxdbError("its start states a time zone and its end does not. Write both alike.")
+        start, end = (moment and to_utc(moment, self.batch.study.timezone) for moment in (start, end))
+        label = parse_label(cells["label"]) if "label" in cells else None
+        session = self._session(cells["session"]) if "session" in cells else None
+        if cells.keys() & {"seat", "ecg_device", "eda_device"}:
+            self._seat(session, participant, cells)
+        log_activity(self.db, participant, cells["activity"], session, start, end, label)
+
+    def _session(self, code: str) -> LabSession:
+        if code not in self._sessions:
+            self._sessions[code] = ensure_session(self.db, self.cohort, code)
+        return self._sessions[code]
+
+    def _seat(self, session: LabSession | None, participant: Participant, cells: dict[str, str]) -> None:
+        if session is None:
+            raise AnxdbError("it gives a seat or a device but no session. Add the session.")
+        number = parse_whole(cells["seat"].lstrip("Pp"), "the seat") if "seat" in cells else None
+        given = {
+            "number": number,
+            "ecg_device": cells.get("ecg_device"),
+            "eda_device": cells.get("eda_device"),
+        }
+        own = next((each for each in session.seats if each.participant_id == participant.id), None)
+        for name, value in given.items():
+            stored = getattr(own, name, None)
+            if stored and value and str(stored).casefold() != str(value).casefold():
+                raise AnxdbError(
+                    f"{participant.code}'s seat in session {session.code} already has the {name} {stored}, "
+                    f"not {value}. If the stored value is wrong, change it with: anxdb session seat"
+                )
+        seat(self.db, session, participant, number, cells.get("ecg_device"), cells.get("eda_device"))
+
+    def _record(self, row: Row, sheet: Sheet) -> None:
+        cells = row.named
+        participant = self.participant(cells["participant"])
+        repeat = parse_whole(cells["repeat"], "the repeat") if "repeat" in cells else None
+        activity = find_activity(self.db, participant, cells["activity"], cells.get("session"), repeat)
+        questionnaire = questionnaire_for(self.db, activity)
+        if questionnaire.id not in self._columns:
+            try:
+                self._columns[questionnaire.id] = question_columns(sheet, questionnaire.items)
+            except AnxdbError as error:
+                raise _SheetError(error) from None
+        columns = self._columns[questionnaire.id]
+        answers = {
+            item.code: parse_answer(row.cells[columns[item.code]], item) for item in questionnaire.items
+        }
+        if any(answer is not None for answer in answers.values()):
+            record_response(self.db, activity, answers)
+        else:
+            self.batch.note(f"{row.place} has no answers, and was passed over.")
+
+    def _close_sessions_after(self, last_session_id: int) -> None:
+        """A session first heard of in a sheet is over, and took place when its activities did."""
+        spans = (
+            select(LabSession, func.min(Activity.started_at), func.max(Activity.ended_at))
+            .join(Activity, Activity.session_id == LabSession.id)
+            .where(LabSession.id > last_session_id)
+            .group_by(LabSession.id)
+        )
+        for session, first, last in self.db.execute(spans):
+            session.opened_at = first or session.opened_at
+            session.closed_at = last or session.opened_at
+
+
+class _SheetError(Exception):
+    """A fault of the whole sheet, to be reported once and not for each row."""
+
+
+def _written(text: str | None, day: date | None, order: DateOrder | None) -> datetime | None:
+    return parse_as_written(text, day, order) if text else None

@@ -1,0 +1,142 @@
+"""Importing signal files: under a named participant, or under whoever wore the device at the time."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.people import Participant, Seat
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.lab.cohorts import find_cohort
+from anxdb.lab.participants import find_participant
+from anxdb.lab.recordings import MAX_OFFSET_S
+from anxdb.readers.files import files_below
+from anxdb.readers.recording import Hints
+from anxdb.readers.text import fold, words
+from anxdb.stages.ingest.batch import Outcome, importing
+from anxdb.stages.ingest.filing import Registry, UnplacedError, describe, distance_s, span_of
+from anxdb.stages.ingest.staging import Source, Staged, stage_all
+
+SIGNAL_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".edf", ".hea"}
+
+
+def import_signals(
+    study: Study,
+    paths: Sequence[Path],
+    hints: Hints | None = None,
+    *,
+    participant: str | None = None,
+    cohort: str | None = None,
+    activity: str | None = None,
+    session: str | None = None,
+    repeat: int | None = None,
+    clock_offset_s: float = 0.0,
+    dry_run: bool = False,
+    actor: str | None = None,
+) -> Outcome:
+    """Import files, or folders of them. Without a `participant`, the notes list what could not be placed."""
+    if activity and not participant:
+        raise AnxdbError("An activity is someone's. Pass --participant too.")
+    if not abs(clock_offset_s) <= MAX_OFFSET_S:
+        raise AnxdbError(f"A clock cannot be off by {clock_offset_s} seconds. Check --clock-offset.")
+    if participant:
+        with study.read() as db:
+            find_participant(db, participant, cohort)
+    model = Source(Path(), hints or Hints(), participant, activity, session, repeat, clock_offset_s)
+    with importing(study, dry_run, actor) as batch:
+        staged = stage_all(batch, list(_sources(paths, model)))
+        with batch.writing() as db:
+            registry, wearers, unplaced = Registry(batch, db), Wearers(db, cohort), []
+            for each in staged:
+                with batch.at():
+                    if participant:
+                        registry.file(each, find_participant(db, participant, cohort))
+                    elif copies := registry.copies(each):
+                        batch.outcome.recordings.append(copies[0])
+                    else:
+                        try:
+                            registry.file(each, wearers.of(each))
+                        except UnplacedError as error:
+                            unplaced.append(str(error))
+            if len(unplaced) == len(staged) and not batch.problems:
+                batch.problems += unplaced + batch.outcome.notes or ["No signal files were found there."]
+            batch.outcome.notes += [f"Not placed: {reason}" for reason in unplaced]
+        return batch.outcome
+
+
+def _sources(paths: Sequence[Path], model: Source) -> Iterator[Source]:
+    for path in paths:
+        if path.is_dir():
+            found = (each for each in files_below(path) if each.suffix.lower() in SIGNAL_SUFFIXES)
+            yield from (replace(model, path=each, optional=True) for each in found)
+        else:
+            yield replace(model, path=path)
+
+
+class Wearers:
+    """Who wore which device, and when."""
+
+    def __init__(self, db: Session, cohort: str | None) -> None:
+        self.db = db
+        self._seats: dict[str, list[Seat]] = defaultdict(list)
+        seats = select(Seat).where(Seat.ecg_device.is_not(None) | Seat.eda_device.is_not(None))
+        if cohort:
+            seats = seats.join(Seat.participant).filter_by(cohort_id=find_cohort(db, cohort).id)
+        for seat in db.scalars(seats):
+            for device in {fold(name) for name in (seat.ecg_device, seat.eda_device) if name}:
+                self._seats[device].append(seat)
+        self._activities: dict[str, list[Activity]] = {}
+
+    def of(self, staged: Staged) -> Participant:
+        """The one person who wore the recording's device during an activity that it overlaps."""
+        row, path = staged.row, staged.source.path
+        device = self._device(row.device, path)
+        if row.started_at is None:
+            raise UnplacedError(f"{path}: it does not say when it began. Pass --start.")
+        span, activities = span_of(row), self._activities_wearing(device)
+        people = {each.participant for each in activities if distance_s(span, each) < 0}
+        if len(people) == 1:
+            return people.pop()
+        if people:
+            codes = " and ".join(sorted(each.code for each in people))
+            raise UnplacedError(f"{path}: {codes} each wore its device while it ran. Split the file.")
+        if not activities:
+            raise UnplacedError(f"{path}: no one who wore its device has an activity. Log those first.")
+        nearest = min(activities, key=lambda each: distance_s(span, each))
+        raise UnplacedError(
+            f"{path}: it overlaps no activity of anyone who wore its device. The nearest, "
+            f"{nearest.participant.code}'s {nearest.name}, is {describe(distance_s(span, nearest))} away. "
+            "Check the time zone, or pass --clock-offset."
+        )
+
+    def _device(self, stated: str | None, path: Path) -> str:
+        """The registered device that the file names: `B64E` stands for `Shimmer_B64E` too."""
+        if stated and fold(stated) in self._seats:
+            return fold(stated)
+        parts = words(stated or f"{path.parent.name} {path.name}")
+        runs = {"".join(parts[start:stop]) for stop in range(len(parts) + 1) for start in range(stop)}
+        named = [device for device in runs if device in self._seats and not device.isdigit()]
+        named = named or [part for part in parts[-1:] if stated and part in self._seats]
+        longest = max(named, key=len, default="")
+        if longest and all(device in longest for device in named):
+            return longest
+        what = f"no seat has its device, {stated}" if stated else "it names no one registered device"
+        raise UnplacedError(
+            f"{path}: {what}. Register that with `anxdb session seat`, or pass --participant."
+        )
+
+    def _activities_wearing(self, device: str) -> list[Activity]:
+        if device not in self._activities:
+            worn = select(Activity).join(
+                Seat,
+                (Seat.session_id == Activity.session_id) & (Seat.participant_id == Activity.participant_id),
+            )
+            ids = [seat.id for seat in self._seats[device]]
+            timed = worn.where(Seat.id.in_(ids), Activity.started_at.is_not(None))
+            self._activities[device] = list(self.db.scalars(timed))
+        return self._activities[device]

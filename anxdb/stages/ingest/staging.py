@@ -1,0 +1,116 @@
+"""Reading signal files and storing their samples, before the import's transaction begins."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from anxdb.db.models.recordings import SignalFile
+from anxdb.db.samples import write_samples
+from anxdb.errors import AnxdbError
+from anxdb.hashing import hash_file
+from anxdb.progress import track
+from anxdb.readers.files import check_file
+from anxdb.readers.recording import Hints, NoSignalError, Recording
+from anxdb.readers.signal_files import read_signals
+from anxdb.readers.times import to_utc
+from anxdb.stages.ingest.batch import Batch
+
+# Each reader holds a whole channel in memory, and has a second thread for hashing.
+FILES_AT_ONCE = 2
+MOST_GAPS_KEPT = 1000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A signal file, and whose it is. One that is `optional` may turn out to be of no use."""
+
+    path: Path
+    hints: Hints = field(default_factory=Hints)
+    participant: str | None = None
+    activity: str | None = None
+    session: str | None = None
+    repeat: int | None = None
+    clock_offset_s: float = 0.0
+    optional: bool = False
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A recording whose samples are on disk, and whose row belongs to no one yet."""
+
+    source: Source
+    row: SignalFile
+    is_flat: bool
+
+
+Reader = Callable[[Path, Hints], list[Recording]]
+
+
+def stage_all(batch: Batch, sources: Sequence[Source], read: Reader = read_signals) -> list[Staged]:
+    """Stage each source. Those that cannot be read become the batch's problems."""
+    for source in sources:
+        with batch.at(source.place):
+            check_file(source.path)
+    if batch.problems:
+        return []
+    staged = []
+    pool = ThreadPoolExecutor(FILES_AT_ONCE)
+    try:
+        pending = [(source, pool.submit(stage, batch, source, read)) for source in sources]
+        for source, future in track(pending, "Reading"):
+            with batch.at(source.place):
+                try:
+                    staged += future.result()
+                except AnxdbError as error:
+                    if not (source.optional and isinstance(error, NoSignalError)):
+                        in_sheet = " In this sheet, fill in the column of that name."
+                        raise AnxdbError(
+                            f"{error}{in_sheet * (' --' in str(error) and bool(source.place))}"
+                        ) from None
+                    batch.note(f"Not imported: {error}")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return staged
+
+
+def stage(batch: Batch, source: Source, read: Reader) -> list[Staged]:
+    """Read one file, hashing it meanwhile, and store each of its recordings."""
+    with ThreadPoolExecutor(1) as hasher:
+        sha256 = hasher.submit(hash_file, source.path)
+        staged = [_store(batch, source, recording) for recording in read(source.path, source.hints)]
+    for each in staged:
+        each.row.source_sha256 = sha256.result()
+    return staged
+
+
+def _store(batch: Batch, source: Source, recording: Recording) -> Staged:
+    if recording.unit is None:
+        raise AnxdbError(
+            f"{source.path}: it does not give the unit of {recording.column} as a conductance or a "
+            "resistance. Pass --unit uS, or kOhm."
+        )
+    try:
+        start = recording.start and to_utc(recording.start, batch.study.timezone)
+    except AnxdbError as error:
+        raise AnxdbError(f"{source.path}: its start, {error} Pass --start.") from None
+    longest_gaps = sorted(recording.gaps(), key=lambda gap: -gap[1])[:MOST_GAPS_KEPT]
+    row = SignalFile(
+        file=write_samples(batch.files, [recording.values]),
+        signal=recording.signal,
+        source_name=source.path.name.encode(errors="replace").decode(),
+        channel=recording.column,
+        device=recording.device,
+        rate=recording.rate,
+        unit=recording.unit,
+        started_at=start,
+        clock_offset_s=source.clock_offset_s,
+        samples=len(recording.values),
+        duration_s=recording.duration_s,
+        gaps=[{"start_s": round(at, 6), "length_s": round(length, 6)} for at, length in sorted(longest_gaps)],
+    )
+    some = recording.values[:: len(recording.values) // 10_000 + 1]
+    return Staged(source, row, is_flat=len(np.unique(some[~np.isnan(some)])) <= 2)
