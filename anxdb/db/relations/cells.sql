@@ -1,0 +1,14 @@
+-- A row for each grid cell and each fine-tuning. Most queries want `results` or `fine_tuning` instead.
+select
+    c.id as cell_id,
+    c.experiment_id,
+    e.name as experiment,
+    e.recipe ->> 'split' as split,
+    c.* exclude (id, experiment_id, inputs, validated, file_id, train_datasets, test_datasets),
+    from_json(c.train_datasets, '["varchar"]') as train_datasets,
+    from_json(c.test_datasets, '["varchar"]') as test_datasets,
+    not list_has_all((select coalesce(list(version), []) from input_versions), from_json(c.inputs, '["varchar"]'))
+        as stale
+from record.cells c
+join record.experiments e on e.id = c.experiment_id
+order by c.id

@@ -1,0 +1,59 @@
+"""Turning a classifier's scores into probabilities and verdicts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from anxdb.learning.method import Method
+from anxdb.learning.samples import Floats, Mask
+
+SCORE_MARGIN = 1e-6
+LEAST_SLOPE = 1e-3
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Platt's (1999) slope and intercept on a score's log-odds, if any, and the score to exceed."""
+
+    threshold: float = 0.5
+    platt: tuple[float, float] | None = None
+
+    def probability(self, score: Floats) -> Floats:
+        if self.platt is None:
+            return score
+        slope, intercept = self.platt
+        return np.asarray(expit(slope * _log_odds(score) + intercept))
+
+
+def fit_decision(anxious: Mask, score: Floats, method: Method) -> Decision:
+    """The decision that `method` asks for, from the scores of held-out training people."""
+    decision = Decision(platt=_fit_platt(anxious, score) if method.probabilities == "calibrated" else None)
+    if method.threshold == "tuned":
+        return replace(decision, threshold=best_threshold(anxious, decision.probability(score)))
+    return decision
+
+
+def best_threshold(anxious: Mask, score: Floats) -> float:
+    """The midpoint between two scores that gives the highest sum of the two recalls."""
+    levels = np.unique(score)
+    cuts = (levels[1:] + levels[:-1]) / 2 if len(levels) > 1 else levels
+    missed, cleared = (
+        np.searchsorted(np.sort(score[rows]), cuts, "right") / rows.sum() for rows in (anxious, ~anxious)
+    )
+    return float(cuts[np.argmax(cleared - missed)])
+
+
+def _fit_platt(anxious: Mask, score: Floats) -> tuple[float, float]:
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression().fit(_log_odds(score)[:, None], anxious)
+    if fitted.coef_[0, 0] < LEAST_SLOPE:
+        # A falling curve would reverse the model's ranking on the strength of noise: give the base rate.
+        return LEAST_SLOPE, float(logit(anxious.mean()))
+    return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+
+
+def _log_odds(score: Floats) -> Floats:
+    """Squeezed, not clipped, away from 0 and 1, so that extreme scores keep their order."""
+    return np.asarray(logit(SCORE_MARGIN + score * (1 - 2 * SCORE_MARGIN)))

@@ -1,0 +1,227 @@
+"""Running a job: each distinct training set is fitted once, and its model scores all that needs it."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from anxdb.learning.decision import Decision, fit_decision
+from anxdb.learning.metrics import Scored, mean_metrics, measure, must_pool, summarise
+from anxdb.learning.model import Model, fit_model, fitting
+from anxdb.learning.samples import CannotRunError, Floats, Ints, Mask, Samples, has_both_classes
+from anxdb.learning.trials import Job, Target, Trial
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What is recorded of a model. `rows` is a digest of which windows trained it."""
+
+    rows: str
+    parameters: dict[str, dict[str, Any]]
+    columns: list[int]
+    windows: int
+    people: int
+    capped: bool
+    weighted: bool
+    importances: Floats | None
+
+    @classmethod
+    def of(cls, model: Model, train: Samples, rows: Mask, with_importances: bool = False) -> "Fit":
+        importances = None
+        if with_importances:
+            importances = np.zeros(train.X.shape[1])
+            importances[model.columns] = model.pipeline[-1].feature_importances_
+        return cls(
+            rows=digest(rows),
+            parameters=model.parameters(),
+            columns=model.columns.tolist(),
+            windows=model.windows,
+            people=len(np.unique(train.person[rows])),
+            capped=model.windows < int(rows.sum()),
+            weighted=model.weighted,
+            importances=importances,
+        )
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One model on one fold of one test set."""
+
+    fold: int
+    fit: Fit
+    decision: Decision
+    shares_people: bool
+    activity: Ints
+    start_ms: Ints
+    scored: Scored
+    metrics: dict[str, float | None]
+
+    @classmethod
+    def of(
+        cls, fold: int, fit: Fit, decision: Decision, trained_on: Ints, test: Samples, score: Floats
+    ) -> "Evaluation":
+        scored = _decide(decision, test.person, test.anxious, score)
+        shares_people = bool(np.isin(test.person, trained_on).any())
+        return cls(fold, fit, decision, shares_people, test.activity, test.start_ms, scored, measure(scored))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one target: evaluations and their summary, or the reason that there are none.
+
+    `validation` holds, for each fold, the metrics on held-out training people.
+    """
+
+    evaluations: list[Evaluation] = field(default_factory=list)
+    summary: dict[str, float | None] = field(default_factory=dict)
+    validation: dict[int, dict[str, float | None]] = field(default_factory=dict)
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A job's outcomes, in the order of its targets, and how many fits they took."""
+
+    outcomes: list[Outcome]
+    fits: int
+
+
+def run_job(job: Job) -> Finished:
+    """Evaluate every target. One that cannot run gets its reason, and does not stop the others."""
+    with fitting():
+        runner = _Runner(job)
+        return Finished([runner.outcome(index) for index in range(len(job.targets))], len(runner.fitted))
+
+
+def refit(job: Job, fold: int = 0) -> Model:
+    """The model of one fold of the job's only target (0: of the whole dataset), with its decision."""
+    everyone = np.ones(len(job.train), bool)
+    trial = Trial(0, everyone, everyone)
+    if fold:
+        trial = next(each for each in job.trials(job.targets[0]) if each.fold == fold)
+    with fitting():
+        model = fit_model(job.train[trial.train], job.classifier, job.method)
+        return replace(model, decision=_Runner(replace(job, targets=())).decision(trial.unseen_fold))
+
+
+def digest(rows: Mask) -> str:
+    return hashlib.sha256(np.packbits(rows).tobytes()).hexdigest()
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """A model's record, and its scores for the dataset's other rows and each target's (NaN if unneeded)."""
+
+    fit: Fit
+    left_out: Floats
+    targets: dict[int, Floats]
+
+
+class _Runner:
+    """Keeps each model's scores, not the model: a forest grown on dense windows takes tens of megabytes."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.fitted: dict[str, _Fitted] = {}
+        self.decisions: dict[int, Decision] = {}
+        self.trials: dict[int, list[Trial]] = {}
+        self.reasons: dict[int, str] = {}
+        self.to_score: dict[str, list[tuple[int, Mask]]] = {}
+        for index, target in enumerate(job.targets):
+            try:
+                self.trials[index] = job.trials(target)
+            except CannotRunError as error:
+                self.reasons[index] = str(error)
+                continue
+            for trial in self.trials[index] if target.score and not target.within else []:
+                self.to_score.setdefault(digest(trial.train), []).append((index, trial.test))
+
+    def outcome(self, index: int) -> Outcome:
+        if index in self.reasons:
+            return Outcome(reason=self.reasons[index])
+        target, trials, method = self.job.targets[index], self.trials[index], self.job.method
+        try:
+            evaluations = [self._evaluate(index, target, trial) for trial in trials if target.score]
+            validation = {
+                trial.fold: self._validate(trial.unseen_fold) for trial in trials if target.validate
+            }
+        except CannotRunError as error:
+            return Outcome(reason=str(error))
+        folds = [each.scored for each in evaluations]
+        return Outcome(
+            evaluations, summarise(folds, method.resamples, method.seed) if folds else {}, validation
+        )
+
+    def decision(self, unseen_fold: int) -> Decision:
+        if not self.job.method.tunes_decision:
+            return Decision()
+        if unseen_fold not in self.decisions:
+            folds = self._validation_scores(unseen_fold, Decision())
+            if not folds or not has_both_classes((held_out := Scored.pool(folds)).anxious):
+                raise CannotRunError("too few people to tune the threshold or probabilities on")
+            self.decisions[unseen_fold] = fit_decision(held_out.anxious, held_out.score, self.job.method)
+        return self.decisions[unseen_fold]
+
+    def _evaluate(self, index: int, target: Target, trial: Trial) -> Evaluation:
+        fitted = self._fit(trial.train)
+        return Evaluation.of(
+            trial.fold,
+            fitted.fit,
+            self.decision(trial.unseen_fold),
+            self.job.train.person[trial.train],
+            target.samples[trial.test],
+            fitted.left_out[trial.test] if target.within else fitted.targets[index][trial.test],
+        )
+
+    def _validate(self, unseen_fold: int) -> dict[str, float | None]:
+        folds = self._validation_scores(unseen_fold, self.decision(unseen_fold))
+        return mean_metrics([Scored.pool(folds)] if must_pool(folds) else folds)
+
+    def _validation_scores(self, unseen_fold: int, decision: Decision) -> list[Scored]:
+        train = self.job.train
+        return [
+            _decide(
+                decision,
+                train.person[trial.test],
+                train.anxious[trial.test],
+                self._fit(trial.train).left_out[trial.test],
+            )
+            for trial in self.job.validation_trials(unseen_fold)
+        ]
+
+    def _fit(self, rows: Mask) -> _Fitted:
+        key, job = digest(rows), self.job
+        if key not in self.fitted:
+            try:
+                model = fit_model(job.train[rows], job.classifier, job.method)
+                self.fitted[key] = _Fitted(
+                    Fit.of(model, job.train, rows, with_importances=job.classifier == "C2"),
+                    _score_rows(model, job.train, ~rows),
+                    self._score_targets(model, key),
+                )
+            except (ValueError, TypeError) as error:
+                raise CannotRunError(f"the classifier failed: {str(error).splitlines()[0]}") from None
+        return self.fitted[key]
+
+    def _score_targets(self, model: Model, key: str) -> dict[int, Floats]:
+        wanted: dict[int, Mask] = {}
+        for index, rows in self.to_score.get(key, []):
+            wanted[index] = wanted.get(index, rows) | rows
+        return {
+            index: _score_rows(model, self.job.targets[index].samples, rows) for index, rows in wanted.items()
+        }
+
+
+def _score_rows(model: Model, samples: Samples, rows: Mask) -> Floats:
+    score = np.full(len(samples), np.nan)
+    if rows.any():
+        score[rows] = model.score(samples.X[rows])
+    if np.isnan(score[rows]).any():
+        raise ValueError("some of its scores are not numbers")
+    return score
+
+
+def _decide(decision: Decision, person: Ints, anxious: Mask, raw_score: Floats) -> Scored:
+    score = decision.probability(raw_score)
+    return Scored(person, anxious, score, score > decision.threshold)

@@ -1,0 +1,94 @@
+"""Fine-tuning the DNN on a second dataset, as in section 9.3 of Sahu, Gupta and Lone (2025)."""
+
+from copy import deepcopy
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from anxdb.learning.evaluate import Evaluation, Finished, Fit, Outcome
+from anxdb.learning.folds import stratified_order
+from anxdb.learning.method import FineTuning, Method
+from anxdb.learning.metrics import auroc, summarise
+from anxdb.learning.model import Model, balanced_weights, fit_model, fitting
+from anxdb.learning.samples import CannotRunError, Mask, Samples, has_both_classes
+from anxdb.learning.trials import Job
+
+# Of every 20 people or windows dealt, three test, three validate and fourteen train.
+ROUND = 20
+TEST_PLACES = (0, 7, 14)
+VALIDATION_PLACES = (1, 8, 15)
+
+
+def fine_tune(job: Job) -> Finished:
+    """Search the grid on the source, train further on 70% of the target, stop by 15% and test on the rest.
+
+    The summary adds `auroc_before`, on the same test windows, and the `epochs` of further training kept.
+    """
+    method, target = job.method, job.targets[0].samples
+    settings = method.fine_tuning or FineTuning()
+    try:
+        tuning, validation, test = split_70_15_15(target, method)
+        source_rows = np.ones(len(job.train), bool)
+        if method.shared_people == "hold-out":
+            source_rows = ~np.isin(job.train.person, target.person[~tuning])
+        source = job.train[source_rows]
+        with fitting():
+            pretrained = _search_grid(source, settings, method)
+            model, epochs = _train_further(pretrained, target[tuning], target[validation], method)
+            before, after = (each.score(target.X[test]) for each in (pretrained, model))
+    except CannotRunError as error:
+        return Finished([Outcome(reason=str(error))], 0)
+    fit = Fit.of(model, job.train, source_rows)
+    trained_on = np.union1d(source.person, target.person[tuning])
+    fit = replace(fit, windows=fit.windows + int(tuning.sum()), people=len(trained_on))
+    evaluation = Evaluation.of(0, fit, model.decision, trained_on, target[test], after)
+    summary = summarise([evaluation.scored], method.resamples, method.seed)
+    summary |= {"auroc_before": auroc(target.anxious[test], before), "epochs": epochs}
+    return Finished([Outcome([evaluation], summary)], settings.fits)
+
+
+def split_70_15_15(samples: Samples, method: Method) -> tuple[Mask, Mask, Mask]:
+    """Stratified training, validation and test rows: of whole people, if that is how the method folds."""
+    unit = samples.person if method.splits_people else np.arange(len(samples))
+    order = stratified_order(unit, samples.anxious, method.seed)
+    place = np.arange(len(order)) % ROUND
+    validation, test = (
+        np.isin(unit, order[np.isin(place, part)]) for part in (VALIDATION_PLACES, TEST_PLACES)
+    )
+    parts = ~(validation | test), validation, test
+    if not all(has_both_classes(samples.anxious[part]) for part in parts):
+        raise CannotRunError("too few people: each part of a 70:15:15 split needs both classes")
+    return parts
+
+
+def _search_grid(source: Samples, settings: FineTuning, method: Method) -> Model:
+    train = split_70_15_15(source, method)[0]
+
+    def held_out_auroc(point: dict[str, float]) -> float:
+        return _auroc(fit_model(source[train], "DNN", method, **point), source[~train])
+
+    grid = [
+        {"learning_rate_init": rate, "alpha": penalty}
+        for rate, penalty in product(settings.learning_rates, settings.penalties)
+    ]
+    return fit_model(source, "DNN", method, **max(grid, key=held_out_auroc))
+
+
+def _train_further(
+    pretrained: Model, tuning: Samples, validation: Samples, method: Method
+) -> tuple[Model, int]:
+    """The model after the number of epochs that suits `validation` best. It keeps the source's scaling."""
+    model = deepcopy(pretrained)
+    inputs = model.pipeline[:-1].transform(model.inputs(tuning.X))
+    weights = balanced_weights(tuning.anxious) if model.weighted else None
+    best, best_auroc = (model, 0), -1.0
+    for epoch in range(1, method.dnn_epochs + 1):
+        model.pipeline[-1].partial_fit(inputs, tuning.anxious.astype(int), sample_weight=weights)
+        if (reached := _auroc(model, validation)) > best_auroc:
+            best, best_auroc = (deepcopy(model), epoch), reached
+    return best
+
+
+def _auroc(model: Model, samples: Samples) -> float:
+    return auroc(samples.anxious, model.score(samples.X)) or 0.0

@@ -1,0 +1,52 @@
+"""Dividing people, or windows, into folds."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from anxdb.learning.samples import CannotRunError, Ints, Mask
+
+
+def stratified_order(unit: Ints, anxious: Mask, seed: int) -> Ints:
+    """The distinct units, shuffled within three runs: always anxious, sometimes anxious, never anxious.
+
+    The units that hold either class are then neighbours, so dealing them out spreads both classes evenly.
+    """
+    units = unit[np.sort(np.unique(unit, return_index=True)[1])]
+    units = np.random.default_rng(seed).permutation(units)
+    run = np.isin(units, unit[~anxious]).astype(int) - np.isin(units, unit[anxious])
+    return units[np.argsort(run, kind="stable")]
+
+
+def people_in_rarer_class(person: Ints, anxious: Mask) -> int:
+    return min(len(np.unique(person[anxious])), len(np.unique(person[~anxious])))
+
+
+def assign_people(person: Ints, anxious: Mask, folds: int, seed: int) -> dict[int, int]:
+    """Each person's fold, counted from 1. There are fewer folds if that is what gives each both classes."""
+    folds = max(1, min(folds, people_in_rarer_class(person, anxious)))
+    return {
+        int(each): place % folds + 1 for place, each in enumerate(stratified_order(person, anxious, seed))
+    }
+
+
+def folds_of(person: Ints, assignment: Mapping[int, int]) -> Ints:
+    """Each row's fold. Someone with no fold is new to every model, so any fold will do."""
+    folds = max(assignment.values())
+    people, row_person = np.unique(person, return_inverse=True)
+    return np.array([assignment.get(each, each % folds + 1) for each in people.tolist()], np.int64)[
+        row_person
+    ]
+
+
+def window_folds(anxious: Mask, folds: int, shuffle_seed: int | None) -> Ints:
+    """Each row's fold when windows are stratified with no regard to whose they are."""
+    from sklearn.model_selection import StratifiedKFold
+
+    if min(anxious.sum(), (~anxious).sum()) < folds:
+        raise CannotRunError(f"too few windows: {folds} folds need {folds} of each class")
+    splitter = StratifiedKFold(folds, shuffle=shuffle_seed is not None, random_state=shuffle_seed)
+    fold = np.empty(len(anxious), np.int64)
+    for number, (_, rows) in enumerate(splitter.split(anxious, anxious), start=1):
+        fold[rows] = number
+    return fold

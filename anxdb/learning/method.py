@@ -1,0 +1,102 @@
+"""How models are fitted and scored. The defaults keep test data out of every choice."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from anxdb.recipes import Section
+
+CLASSIFIERS = {
+    "C1": "logistic regression",
+    "C2": "random forest",
+    "C3": "decision tree",
+    "C4": "support vector machine",
+    "C5": "gradient boosting",
+    "DNN": "deep neural network",
+}
+
+
+class Step(Section):
+    """A scikit-learn class and its arguments. An argument that is a table with a `class` is a step too."""
+
+    path: str = Field(alias="class")
+    parameters: dict[str, Any] = Field(default_factory=dict)
+
+
+class Estimator(Section):
+    """A user's own classifier: any transformers, then the classifier itself."""
+
+    steps: tuple[Step, ...] = Field(min_length=1)
+
+
+class Selection(Section):
+    """Section 4.2 of the paper: drop features with missing values, then those that repeat another."""
+
+    max_missing: float = Field(0.0, ge=0, lt=1)
+    max_correlation: float = Field(0.75, gt=0, le=1)
+
+
+class Calibration(Section):
+    """Expressing each window relative to the same person's other windows."""
+
+    against: Literal["nothing", "baseline", "other-activities"] = "nothing"
+    baseline_activity: str = "baseline"
+    log: bool = False
+
+
+class FineTuning(Section):
+    """Section 9.3 of the paper: a DNN is trained on one dataset, then further on most of another."""
+
+    feature_sets: str = "F1+F3+F5"
+    datasets: tuple[str, ...] = ()
+    learning_rates: tuple[float, ...] = Field((0.0001, 0.001), min_length=1)
+    penalties: tuple[float, ...] = Field((0.0001, 0.01), min_length=1)
+
+    @property
+    def fits(self) -> int:
+        """One for each point of the grid, one for the best on all of the source, and the further training."""
+        return len(self.learning_rates) * len(self.penalties) + 2
+
+    @model_validator(mode="after")
+    def _grid_is_positive(self) -> Self:
+        if min(self.learning_rates + self.penalties) <= 0:
+            raise ValueError("learning_rates and penalties must be above 0")
+        return self
+
+
+class Method(Section):
+    """Everything that a result depends on, besides its data, features and classifier."""
+
+    seed: int = Field(0, ge=0, lt=2**31)
+    split: Literal["participant", "ordered", "window", "leave-one-out"] = "participant"
+    folds: int = Field(5, ge=2, le=100)
+    shared_people: Literal["hold-out", "allow"] = "hold-out"
+    choose_on: Literal["training-people", "test"] = "training-people"
+    undefined: Literal["impute", "drop"] = "impute"
+    class_weights: Literal["balanced", "none"] = "balanced"
+    threshold: Literal["half", "tuned"] = "half"
+    probabilities: Literal["raw", "calibrated"] = "raw"
+    dnn_epochs: int = Field(30, ge=1, le=10_000)
+    svm_max_windows: int = Field(10_000, ge=100)
+    resamples: int = Field(1000, ge=100, le=100_000)
+    selection: Selection | None = None
+    calibration: Calibration = Calibration()
+    fine_tuning: FineTuning | None = None
+
+    @property
+    def splits_people(self) -> bool:
+        """Whether folds within a dataset are made of whole people."""
+        return self.split in ("participant", "leave-one-out")
+
+    @property
+    def tunes_decision(self) -> bool:
+        """Whether a model's threshold or probabilities are fitted to held-out training people."""
+        return self.threshold == "tuned" or self.probabilities == "calibrated"
+
+    @model_validator(mode="after")
+    def _tuning_has_people_to_hold_out(self) -> Self:
+        if self.tunes_decision and not self.splits_people:
+            raise ValueError(
+                f"tuning a threshold or probabilities needs folds of people, but split is {self.split!r}"
+            )
+        return self
