@@ -56,6 +56,7 @@ def upgrade() -> None:
         sa.Column("recipe_name", sa.Text(), nullable=False),
         sa.Column("recipe", sa.Text(), nullable=False),
         sa.Column("data_hash", sa.Text(), nullable=False),
+        sa.Column("planned_cells", INT, nullable=False),
         sa.Column("versions", sa.Text(), nullable=False),
         sa.Column("started_at", INSTANT, nullable=False),
         sa.Column("finished_at", INSTANT, nullable=True),
@@ -119,62 +120,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
         sqlite_strict=True,
     )
-    op.create_table(
-        "cells",
-        sa.Column("train", sa.Text(), nullable=False),
-        sa.Column("test", sa.Text(), nullable=False),
-        sa.Column("feature_sets", sa.Text(), nullable=False),
-        sa.Column("classifier", sa.Text(), nullable=False),
-        sa.Column("id", INT, nullable=False),
-        sa.Column("experiment_id", INT, nullable=False),
-        sa.Column("inputs", sa.Text(), nullable=False),
-        sa.Column("validated", FLAG, nullable=False),
-        sa.Column("train_people", INT, nullable=True),
-        sa.Column("train_windows", INT, nullable=True),
-        sa.Column("capped", FLAG, nullable=True),
-        sa.Column("auroc_before", REAL, nullable=True),
-        sa.Column("epochs", INT, nullable=True),
-        sa.Column("auroc_low", REAL, nullable=True),
-        sa.Column("auroc_high", REAL, nullable=True),
-        sa.Column("recall_anxious_low", REAL, nullable=True),
-        sa.Column("recall_anxious_high", REAL, nullable=True),
-        sa.Column("recall_non_anxious_low", REAL, nullable=True),
-        sa.Column("recall_non_anxious_high", REAL, nullable=True),
-        sa.Column("auroc_participants", REAL, nullable=True),
-        sa.Column("auroc_participants_low", REAL, nullable=True),
-        sa.Column("auroc_participants_high", REAL, nullable=True),
-        sa.Column("shares_people", FLAG, nullable=True),
-        sa.Column("folds", INT, nullable=True),
-        sa.Column("pooled", FLAG, nullable=True),
-        sa.Column("test_people", INT, nullable=True),
-        sa.Column("test_windows", INT, nullable=True),
-        sa.Column("test_anxious_windows", INT, nullable=True),
-        sa.Column("reason", sa.Text(), nullable=True),
-        sa.Column("auroc", REAL, nullable=True),
-        sa.Column("recall_anxious", REAL, nullable=True),
-        sa.Column("recall_non_anxious", REAL, nullable=True),
-        sa.Column("accuracy", REAL, nullable=True),
-        sa.Column("precision", REAL, nullable=True),
-        sa.Column("f1", REAL, nullable=True),
-        sa.CheckConstraint("(reason IS NULL) <> (folds IS NULL)", name=op.f("ck_cells_ran_or_explained")),
-        sa.CheckConstraint("auroc BETWEEN 0 AND 1", name=op.f("ck_cells_auroc")),
-        sa.ForeignKeyConstraint(
-            ["experiment_id"], ["experiments.id"], name=op.f("fk_cells_experiment_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_cells")),
-        sa.UniqueConstraint(
-            "experiment_id",
-            "train",
-            "test",
-            "feature_sets",
-            "classifier",
-            name=op.f("uq_cells_experiment_id_train_test_feature_sets_classifier"),
-        ),
-        sqlite_autoincrement=True,
-        sqlite_strict=True,
-    )
-    op.create_index("ix_cells_experiment_id", "cells", ["experiment_id"])
-
     op.create_table(
         "choices",
         sa.Column("id", INT, nullable=False),
@@ -385,64 +330,6 @@ def upgrade() -> None:
     op.create_index("ix_audit_events_participant_id", "audit_events", ["participant_id"])
 
     op.create_table(
-        "evaluations",
-        sa.Column("id", INT, nullable=False),
-        sa.Column("cell_id", INT, nullable=False),
-        sa.Column("model_id", INT, nullable=False),
-        sa.Column("fold", INT, nullable=False),
-        sa.Column("shares_people", FLAG, nullable=False),
-        sa.Column("threshold", REAL, nullable=False),
-        sa.Column("platt_slope", REAL, nullable=True),
-        sa.Column("platt_intercept", REAL, nullable=True),
-        sa.Column("true_positives", INT, nullable=False),
-        sa.Column("false_negatives", INT, nullable=False),
-        sa.Column("true_negatives", INT, nullable=False),
-        sa.Column("false_positives", INT, nullable=False),
-        sa.Column("validation_auroc", REAL, nullable=True),
-        sa.Column("validation_recall_anxious", REAL, nullable=True),
-        sa.Column("validation_recall_non_anxious", REAL, nullable=True),
-        sa.Column("auroc", REAL, nullable=True),
-        sa.Column("recall_anxious", REAL, nullable=True),
-        sa.Column("recall_non_anxious", REAL, nullable=True),
-        sa.Column("accuracy", REAL, nullable=True),
-        sa.Column("precision", REAL, nullable=True),
-        sa.Column("f1", REAL, nullable=True),
-        sa.CheckConstraint("auroc BETWEEN 0 AND 1", name=op.f("ck_evaluations_auroc")),
-        sa.CheckConstraint(
-            "true_positives >= 0 AND false_negatives >= 0 AND true_negatives >= 0 AND false_positives >= 0",
-            name=op.f("ck_evaluations_counts"),
-        ),
-        sa.ForeignKeyConstraint(
-            ["cell_id"], ["cells.id"], name=op.f("fk_evaluations_cell_id"), ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["model_id"], ["models.id"], name=op.f("fk_evaluations_model_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluations")),
-        sa.UniqueConstraint("cell_id", "fold", name=op.f("uq_evaluations_cell_id_fold")),
-        sqlite_autoincrement=True,
-        sqlite_strict=True,
-    )
-    op.create_index("ix_evaluations_cell_id", "evaluations", ["cell_id"])
-    op.create_index("ix_evaluations_model_id", "evaluations", ["model_id"])
-
-    op.create_table(
-        "importances",
-        sa.Column("id", INT, nullable=False),
-        sa.Column("cell_id", INT, nullable=False),
-        sa.Column("feature", sa.Text(), nullable=False),
-        sa.Column("importance", REAL, nullable=False),
-        sa.ForeignKeyConstraint(
-            ["cell_id"], ["cells.id"], name=op.f("fk_importances_cell_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_importances")),
-        sa.UniqueConstraint("cell_id", "feature", name=op.f("uq_importances_cell_id_feature")),
-        sqlite_autoincrement=True,
-        sqlite_strict=True,
-    )
-    op.create_index("ix_importances_cell_id", "importances", ["cell_id"])
-
-    op.create_table(
         "notes",
         sa.Column("id", INT, nullable=False),
         sa.Column("session_id", INT, nullable=False),
@@ -461,23 +348,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_notes_participant_id", "notes", ["participant_id"])
     op.create_index("ix_notes_session_id", "notes", ["session_id"])
-
-    op.create_table(
-        "permutation_tests",
-        sa.Column("id", INT, nullable=False),
-        sa.Column("cell_id", INT, nullable=False),
-        sa.Column("permutations", INT, nullable=False),
-        sa.Column("permuted_auroc", REAL, nullable=False),
-        sa.Column("p_value", REAL, nullable=False),
-        sa.CheckConstraint("p_value > 0 AND p_value <= 1", name=op.f("ck_permutation_tests_p_value")),
-        sa.ForeignKeyConstraint(
-            ["cell_id"], ["cells.id"], name=op.f("fk_permutation_tests_cell_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_permutation_tests")),
-        sqlite_autoincrement=True,
-        sqlite_strict=True,
-    )
-    op.create_index("ix_permutation_tests_cell_id", "permutation_tests", ["cell_id"], unique=True)
 
     op.create_table(
         "presses",
@@ -598,6 +468,69 @@ def upgrade() -> None:
     )
 
     op.create_table(
+        "cells",
+        sa.Column("train", sa.Text(), nullable=False),
+        sa.Column("test", sa.Text(), nullable=False),
+        sa.Column("feature_sets", sa.Text(), nullable=False),
+        sa.Column("classifier", sa.Text(), nullable=False),
+        sa.Column("id", INT, nullable=False),
+        sa.Column("experiment_id", INT, nullable=False),
+        sa.Column("train_datasets", sa.Text(), nullable=False),
+        sa.Column("test_datasets", sa.Text(), nullable=False),
+        sa.Column("inputs", sa.Text(), nullable=False),
+        sa.Column("file_id", INT, nullable=True),
+        sa.Column("validated", FLAG, nullable=False),
+        sa.Column("train_people", INT, nullable=True),
+        sa.Column("train_windows", INT, nullable=True),
+        sa.Column("capped", FLAG, nullable=True),
+        sa.Column("auroc_before", REAL, nullable=True),
+        sa.Column("epochs", INT, nullable=True),
+        sa.Column("auroc_low", REAL, nullable=True),
+        sa.Column("auroc_high", REAL, nullable=True),
+        sa.Column("recall_anxious_low", REAL, nullable=True),
+        sa.Column("recall_anxious_high", REAL, nullable=True),
+        sa.Column("recall_non_anxious_low", REAL, nullable=True),
+        sa.Column("recall_non_anxious_high", REAL, nullable=True),
+        sa.Column("auroc_participants", REAL, nullable=True),
+        sa.Column("auroc_participants_low", REAL, nullable=True),
+        sa.Column("auroc_participants_high", REAL, nullable=True),
+        sa.Column("shares_people", FLAG, nullable=True),
+        sa.Column("folds", INT, nullable=True),
+        sa.Column("pooled", FLAG, nullable=True),
+        sa.Column("test_people", INT, nullable=True),
+        sa.Column("test_windows", INT, nullable=True),
+        sa.Column("test_anxious_windows", INT, nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("auroc", REAL, nullable=True),
+        sa.Column("recall_anxious", REAL, nullable=True),
+        sa.Column("recall_non_anxious", REAL, nullable=True),
+        sa.Column("accuracy", REAL, nullable=True),
+        sa.Column("precision", REAL, nullable=True),
+        sa.Column("f1", REAL, nullable=True),
+        sa.CheckConstraint("(reason IS NULL) <> (folds IS NULL)", name=op.f("ck_cells_ran_or_explained")),
+        sa.CheckConstraint("auroc BETWEEN 0 AND 1", name=op.f("ck_cells_auroc")),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"], ["experiments.id"], name=op.f("fk_cells_experiment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["file_id"], ["stored_files.id"], name=op.f("fk_cells_file_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cells")),
+        sa.UniqueConstraint(
+            "experiment_id",
+            "train",
+            "test",
+            "feature_sets",
+            "classifier",
+            name=op.f("uq_cells_experiment_id_train_test_feature_sets_classifier"),
+        ),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_cells_experiment_id", "cells", ["experiment_id"])
+    op.create_index("ix_cells_file_id", "cells", ["file_id"])
+
+    op.create_table(
         "contributors",
         sa.Column("id", INT, nullable=False),
         sa.Column("file_id", INT, nullable=False),
@@ -619,23 +552,46 @@ def upgrade() -> None:
     op.create_index("ix_contributors_participant_id", "contributors", ["participant_id"])
 
     op.create_table(
-        "picks",
+        "evaluations",
         sa.Column("id", INT, nullable=False),
-        sa.Column("choice_id", INT, nullable=False),
-        sa.Column("evaluation_id", INT, nullable=False),
-        sa.ForeignKeyConstraint(
-            ["choice_id"], ["choices.id"], name=op.f("fk_picks_choice_id"), ondelete="CASCADE"
+        sa.Column("cell_id", INT, nullable=False),
+        sa.Column("model_id", INT, nullable=False),
+        sa.Column("fold", INT, nullable=False),
+        sa.Column("shares_people", FLAG, nullable=False),
+        sa.Column("threshold", REAL, nullable=False),
+        sa.Column("platt_slope", REAL, nullable=True),
+        sa.Column("platt_intercept", REAL, nullable=True),
+        sa.Column("true_positives", INT, nullable=False),
+        sa.Column("false_negatives", INT, nullable=False),
+        sa.Column("true_negatives", INT, nullable=False),
+        sa.Column("false_positives", INT, nullable=False),
+        sa.Column("validation_auroc", REAL, nullable=True),
+        sa.Column("validation_recall_anxious", REAL, nullable=True),
+        sa.Column("validation_recall_non_anxious", REAL, nullable=True),
+        sa.Column("auroc", REAL, nullable=True),
+        sa.Column("recall_anxious", REAL, nullable=True),
+        sa.Column("recall_non_anxious", REAL, nullable=True),
+        sa.Column("accuracy", REAL, nullable=True),
+        sa.Column("precision", REAL, nullable=True),
+        sa.Column("f1", REAL, nullable=True),
+        sa.CheckConstraint("auroc BETWEEN 0 AND 1", name=op.f("ck_evaluations_auroc")),
+        sa.CheckConstraint(
+            "true_positives >= 0 AND false_negatives >= 0 AND true_negatives >= 0 AND false_positives >= 0",
+            name=op.f("ck_evaluations_counts"),
         ),
         sa.ForeignKeyConstraint(
-            ["evaluation_id"], ["evaluations.id"], name=op.f("fk_picks_evaluation_id"), ondelete="CASCADE"
+            ["cell_id"], ["cells.id"], name=op.f("fk_evaluations_cell_id"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_picks")),
-        sa.UniqueConstraint("choice_id", "evaluation_id", name=op.f("uq_picks_choice_id_evaluation_id")),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["models.id"], name=op.f("fk_evaluations_model_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluations")),
+        sa.UniqueConstraint("cell_id", "fold", name=op.f("uq_evaluations_cell_id_fold")),
         sqlite_autoincrement=True,
         sqlite_strict=True,
     )
-    op.create_index("ix_picks_choice_id", "picks", ["choice_id"])
-    op.create_index("ix_picks_evaluation_id", "picks", ["evaluation_id"])
+    op.create_index("ix_evaluations_cell_id", "evaluations", ["cell_id"])
+    op.create_index("ix_evaluations_model_id", "evaluations", ["model_id"])
 
     op.create_table(
         "extractions",
@@ -663,6 +619,22 @@ def upgrade() -> None:
     op.create_index("ix_extractions_recipe_id", "extractions", ["recipe_id"])
 
     op.create_table(
+        "importances",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("cell_id", INT, nullable=False),
+        sa.Column("feature", sa.Text(), nullable=False),
+        sa.Column("importance", REAL, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["cell_id"], ["cells.id"], name=op.f("fk_importances_cell_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_importances")),
+        sa.UniqueConstraint("cell_id", "feature", name=op.f("uq_importances_cell_id_feature")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_importances_cell_id", "importances", ["cell_id"])
+
+    op.create_table(
         "links",
         sa.Column("id", INT, nullable=False),
         sa.Column("activity_id", INT, nullable=False),
@@ -676,6 +648,23 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
     op.create_index("ix_links_activity_id", "links", ["activity_id"], unique=True)
+
+    op.create_table(
+        "permutation_tests",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("cell_id", INT, nullable=False),
+        sa.Column("permutations", INT, nullable=False),
+        sa.Column("permuted_auroc", REAL, nullable=False),
+        sa.Column("p_value", REAL, nullable=False),
+        sa.CheckConstraint("p_value > 0 AND p_value <= 1", name=op.f("ck_permutation_tests_p_value")),
+        sa.ForeignKeyConstraint(
+            ["cell_id"], ["cells.id"], name=op.f("fk_permutation_tests_cell_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_permutation_tests")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_permutation_tests_cell_id", "permutation_tests", ["cell_id"], unique=True)
 
     op.create_table(
         "responses",
@@ -800,3 +789,22 @@ def upgrade() -> None:
     )
     op.create_index("ix_exclusions_participant_id", "exclusions", ["participant_id"])
     op.create_index("ix_exclusions_signal_file_id", "exclusions", ["signal_file_id"])
+
+    op.create_table(
+        "picks",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("choice_id", INT, nullable=False),
+        sa.Column("evaluation_id", INT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["choice_id"], ["choices.id"], name=op.f("fk_picks_choice_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["evaluation_id"], ["evaluations.id"], name=op.f("fk_picks_evaluation_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_picks")),
+        sa.UniqueConstraint("choice_id", "evaluation_id", name=op.f("uq_picks_choice_id_evaluation_id")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_picks_choice_id", "picks", ["choice_id"])
+    op.create_index("ix_picks_evaluation_id", "picks", ["evaluation_id"])
