@@ -70,6 +70,13 @@ def upgrade() -> None:
         "feature_definitions",
         sa.Column("id", INT, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("signal", sa.Text(), nullable=False),
+        sa.Column("family", sa.Text(), nullable=False),
+        sa.Column("feature_set", sa.Text(), nullable=True),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("meaning", sa.Text(), nullable=False),
+        sa.Column("caveat", sa.Text(), nullable=True),
+        sa.CheckConstraint("signal IN ('ecg', 'eda')", name=op.f("ck_feature_definitions_signal")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_definitions")),
         sa.UniqueConstraint("name", name=op.f("uq_feature_definitions_name")),
         sqlite_autoincrement=True,
@@ -79,10 +86,14 @@ def upgrade() -> None:
         "feature_recipes",
         sa.Column("id", INT, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
         sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_recipes")),
+        sa.UniqueConstraint("collection", name=op.f("uq_feature_recipes_collection")),
         sa.UniqueConstraint("name", name=op.f("uq_feature_recipes_name")),
+        sa.UniqueConstraint("relation", name=op.f("uq_feature_recipes_relation")),
         sqlite_autoincrement=True,
         sqlite_strict=True,
     )
@@ -600,6 +611,18 @@ def upgrade() -> None:
         sa.Column("activity_id", INT, nullable=False),
         sa.Column("file_id", INT, nullable=False),
         sa.Column("inputs_hash", sa.Text(), nullable=False),
+        sa.Column("windows", INT, nullable=False),
+        sa.Column("usable_windows", INT, nullable=False),
+        sa.Column("ecg_windows", INT, nullable=False),
+        sa.Column("eda_windows", INT, nullable=False),
+        sa.Column("warning", sa.Text(), nullable=True),
+        sa.CheckConstraint(
+            "ecg_windows BETWEEN 0 AND usable_windows", name=op.f("ck_extractions_ecg_windows")
+        ),
+        sa.CheckConstraint(
+            "eda_windows BETWEEN 0 AND usable_windows", name=op.f("ck_extractions_eda_windows")
+        ),
+        sa.CheckConstraint("usable_windows <= windows", name=op.f("ck_extractions_usable_windows")),
         sa.ForeignKeyConstraint(
             ["activity_id"], ["activities.id"], name=op.f("fk_extractions_activity_id"), ondelete="CASCADE"
         ),
@@ -808,3 +831,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_picks_choice_id", "picks", ["choice_id"])
     op.create_index("ix_picks_evaluation_id", "picks", ["evaluation_id"])
+
+    op.create_table(
+        "windows",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("extraction_id", INT, nullable=False),
+        sa.Column("start_s", REAL, nullable=False),
+        sa.Column("ecg_problem", sa.Text(), nullable=True),
+        sa.Column("ecg_coverage", REAL, nullable=False),
+        sa.Column("corrected_share", REAL, nullable=True),
+        sa.Column("eda_problem", sa.Text(), nullable=True),
+        sa.Column("eda_coverage", REAL, nullable=False),
+        sa.CheckConstraint("corrected_share BETWEEN 0 AND 1", name=op.f("ck_windows_corrected_share")),
+        sa.CheckConstraint("ecg_coverage BETWEEN 0 AND 1", name=op.f("ck_windows_ecg_coverage")),
+        sa.CheckConstraint("eda_coverage BETWEEN 0 AND 1", name=op.f("ck_windows_eda_coverage")),
+        sa.CheckConstraint("start_s >= 0", name=op.f("ck_windows_start")),
+        sa.ForeignKeyConstraint(
+            ["extraction_id"], ["extractions.id"], name=op.f("fk_windows_extraction_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_windows")),
+        sa.UniqueConstraint("extraction_id", "start_s", name=op.f("uq_windows_extraction_id_start_s")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_windows_extraction_id", "windows", ["extraction_id"])
