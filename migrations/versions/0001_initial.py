@@ -50,6 +50,18 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
     op.create_table(
+        "descriptions",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
+        sa.Column("inputs_hash", sa.Text(), nullable=False),
+        sa.Column("inputs", sa.Text(), nullable=False),
+        sa.CheckConstraint("part IN ('classes', 'similarity', 'recipes')", name=op.f("ck_descriptions_part")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_descriptions")),
+        sa.UniqueConstraint("inputs_hash", name=op.f("uq_descriptions_inputs_hash")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_table(
         "experiments",
         sa.Column("id", INT, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -180,6 +192,27 @@ def upgrade() -> None:
     op.create_index("ix_choices_experiment_id", "choices", ["experiment_id"])
 
     op.create_table(
+        "dataset_distances",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.Column("first_dataset", sa.Text(), nullable=False),
+        sa.Column("second_dataset", sa.Text(), nullable=False),
+        sa.Column("feature_set", sa.Text(), nullable=False),
+        sa.Column("otdd", REAL, nullable=False),
+        sa.CheckConstraint("otdd >= 0", name=op.f("ck_dataset_distances_otdd")),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_dataset_distances_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_distances")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_dataset_distances_description_id", "dataset_distances", ["description_id"])
+
+    op.create_table(
         "datasets",
         sa.Column("id", INT, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -197,6 +230,60 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
     op.create_index("ix_datasets_cohort_id", "datasets", ["cohort_id"])
+
+    op.create_table(
+        "described_experiments",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("experiment_id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_described_experiments_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"],
+            ["experiments.id"],
+            name=op.f("fk_described_experiments_experiment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_described_experiments")),
+        sa.UniqueConstraint(
+            "experiment_id",
+            "description_id",
+            name=op.f("uq_described_experiments_experiment_id_description_id"),
+        ),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_described_experiments_description_id", "described_experiments", ["description_id"])
+    op.create_index("ix_described_experiments_experiment_id", "described_experiments", ["experiment_id"])
+
+    op.create_table(
+        "feature_tests",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.Column("dataset", sa.Text(), nullable=False),
+        sa.Column("feature", sa.Text(), nullable=False),
+        sa.Column("compares", sa.Text(), nullable=False),
+        sa.Column("paired", FLAG, nullable=False),
+        sa.Column("t", REAL, nullable=False),
+        sa.Column("cohens_d", REAL, nullable=False),
+        sa.Column("p_value", REAL, nullable=False),
+        sa.Column("p_holm", REAL, nullable=False),
+        sa.CheckConstraint("p_value BETWEEN 0 AND 1", name=op.f("ck_feature_tests_p_value")),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_feature_tests_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feature_tests")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_feature_tests_description_id", "feature_tests", ["description_id"])
 
     op.create_table(
         "items",
@@ -276,6 +363,29 @@ def upgrade() -> None:
     )
     op.create_index("ix_participants_cohort_id", "participants", ["cohort_id"])
     op.create_index("ix_participants_person", "participants", ["person"])
+
+    op.create_table(
+        "recipe_steps",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.Column("step", INT, nullable=False),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("train", sa.Text(), nullable=False),
+        sa.Column("test", sa.Text(), nullable=False),
+        sa.Column("auroc", REAL, nullable=False),
+        sa.Column("recall_anxious", REAL, nullable=False),
+        sa.Column("recall_non_anxious", REAL, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_recipe_steps_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recipe_steps")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_recipe_steps_description_id", "recipe_steps", ["description_id"])
 
     op.create_table(
         "sessions",
@@ -755,6 +865,56 @@ def upgrade() -> None:
     op.create_index("ix_signal_files_file_id", "signal_files", ["file_id"], unique=True)
     op.create_index("ix_signal_files_participant_id", "signal_files", ["participant_id"])
     op.create_index("ix_signal_files_source_sha256", "signal_files", ["source_sha256"])
+
+    op.create_table(
+        "tsne_points",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=False),
+        sa.Column("start_s", REAL, nullable=False),
+        sa.Column("dataset", sa.Text(), nullable=False),
+        sa.Column("feature_set", sa.Text(), nullable=False),
+        sa.Column("x", REAL, nullable=False),
+        sa.Column("y", REAL, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_tsne_points_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_tsne_points_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tsne_points")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_tsne_points_activity_id", "tsne_points", ["activity_id"])
+    op.create_index("ix_tsne_points_description_id", "tsne_points", ["description_id"])
+
+    op.create_table(
+        "window_counts",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("description_id", INT, nullable=False),
+        sa.Column("activity_id", INT, nullable=False),
+        sa.Column("feature_set", sa.Text(), nullable=False),
+        sa.Column("lost_to", sa.Text(), nullable=True),
+        sa.Column("windows", INT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activities.id"], name=op.f("fk_window_counts_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["description_id"],
+            ["descriptions.id"],
+            name=op.f("fk_window_counts_description_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_window_counts")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_window_counts_activity_id", "window_counts", ["activity_id"])
+    op.create_index("ix_window_counts_description_id", "window_counts", ["description_id"])
 
     op.create_table(
         "answers",
