@@ -1,6 +1,6 @@
 """The feature dictionary: every column's name, unit, meaning and caveat, in the order that they are stored.
 
-The kernels fill their columns in this order. The module imports nothing heavy, so that any command can read it.
+The module imports nothing heavy, so that any command can read it.
 """
 
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ FEATURE_SETS: dict[str, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Feature:
-    """One column. `signal` is "ecg" (which RR intervals also supply) or "eda"; a pure number has no `unit`."""
+    """One column. `signal` is "ecg" (which RR intervals also supply) or "eda". A ratio has no `unit`."""
 
     name: str
     signal: str

@@ -1,5 +1,6 @@
 """The settings of a feature pipeline, as written in pipelines/features/."""
 
+import re
 from typing import ClassVar
 
 from pydantic import Field
@@ -17,9 +18,9 @@ class FeatureRecipe(Recipe):
 
     folder: ClassVar[str] = "features"
 
-    name: str = Field(DEFAULT_RECIPE, pattern=r"^[A-Za-z][\w-]{0,39}$")
+    name: str = Field(DEFAULT_RECIPE, min_length=1, max_length=60)
     description: str = ""
-    window: float = Field(60.0, ge=5, le=3600)
+    window: float = Field(60.0, ge=1, le=3600)
     shift: float = Field(15.0, ge=0.05, le=86_400)
     correct_beats: bool = True
     max_corrected_share: float = Field(0.1, ge=0, le=1)
@@ -31,13 +32,11 @@ class FeatureRecipe(Recipe):
         return hash_values(ALGORITHM_VERSION, self.model_dump(exclude={"name", "description"}))
 
     @property
+    def key(self) -> str:
+        """The name as SQL and any file system can spell it."""
+        return re.sub(r"\W", "_", self.name.lower())
+
+    @property
     def relation(self) -> str:
-        """The SQL relation that holds this recipe's features."""
-        return relation_name(self.name)
-
-
-def relation_name(recipe_name: str) -> str:
-    """`features` for the default recipe and `features_dense` for `dense`, so that two are never mixed."""
-    if recipe_name == DEFAULT_RECIPE:
-        return "features"
-    return f"features_{recipe_name.lower().replace('-', '_')}"
+        """`features` for the default recipe and `features_dense` for `dense`, so that two are never mixed."""
+        return "features" if self.key == DEFAULT_RECIPE else f"features_{self.key}"

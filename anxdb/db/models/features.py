@@ -3,25 +3,35 @@
 from typing import Any
 
 from sqlalchemy import UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from anxdb.db.models.base import Base, belongs_to
+from anxdb.db.models.base import Base, belongs_to, check
+from anxdb.db.models.recordings import StoredFile
 
 
 class FeatureDefinition(Base):
     """What one feature means."""
 
     __tablename__ = "feature_definitions"
+    __table_args__ = (check("signal", "signal IN ('ecg', 'eda')"),)
 
     name: Mapped[str] = mapped_column(unique=True)
+    signal: Mapped[str]
+    family: Mapped[str]
+    feature_set: Mapped[str | None]
+    unit: Mapped[str | None]
+    meaning: Mapped[str]
+    caveat: Mapped[str | None]
 
 
 class StoredRecipe(Base):
-    """A feature recipe as it was last run."""
+    """A feature recipe as it was last run. Its files are the store's `collection`."""
 
     __tablename__ = "feature_recipes"
 
     name: Mapped[str] = mapped_column(unique=True)
+    relation: Mapped[str] = mapped_column(unique=True)
+    collection: Mapped[str] = mapped_column(unique=True)
     settings: Mapped[dict[str, Any]]
     digest: Mapped[str]
 
@@ -30,9 +40,43 @@ class Extraction(Base):
     """One recipe run on one activity. It is current while `inputs_hash` is the activity's."""
 
     __tablename__ = "extractions"
-    __table_args__ = (UniqueConstraint("recipe_id", "activity_id"),)
+    __table_args__ = (
+        UniqueConstraint("recipe_id", "activity_id"),
+        check("ecg_windows", "ecg_windows BETWEEN 0 AND usable_windows"),
+        check("eda_windows", "eda_windows BETWEEN 0 AND usable_windows"),
+        check("usable_windows", "usable_windows <= windows"),
+    )
 
     recipe_id: Mapped[int] = belongs_to("feature_recipes")
     activity_id: Mapped[int] = belongs_to("activities")
     file_id: Mapped[int] = belongs_to("stored_files")
     inputs_hash: Mapped[str]
+    # Counted here, so that an overview need not read every window.
+    windows: Mapped[int]
+    usable_windows: Mapped[int]
+    ecg_windows: Mapped[int]
+    eda_windows: Mapped[int]
+    warning: Mapped[str | None]
+
+    file: Mapped[StoredFile] = relationship()
+
+
+class Window(Base):
+    """A window's quality. A signal is usable in it when it has no problem."""
+
+    __tablename__ = "windows"
+    __table_args__ = (
+        UniqueConstraint("extraction_id", "start_s"),
+        check("start", "start_s >= 0"),
+        check("ecg_coverage", "ecg_coverage BETWEEN 0 AND 1"),
+        check("eda_coverage", "eda_coverage BETWEEN 0 AND 1"),
+        check("corrected_share", "corrected_share BETWEEN 0 AND 1"),
+    )
+
+    extraction_id: Mapped[int] = belongs_to("extractions")
+    start_s: Mapped[float]
+    ecg_problem: Mapped[str | None]
+    ecg_coverage: Mapped[float]
+    corrected_share: Mapped[float | None]
+    eda_problem: Mapped[str | None]
+    eda_coverage: Mapped[float]

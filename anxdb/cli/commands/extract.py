@@ -1,0 +1,71 @@
+"""Computing features, and checking them."""
+
+import click
+
+from anxdb.cli.app import cli, open_study, worker_options
+
+_TOTALS = """
+select
+    count(*) as activities, count(*) filter (windows = 0) as short, coalesce(sum(windows), 0) as windows,
+    sum(ecg_windows) as ecg, sum(eda_windows) as eda
+from extractions where relation = {relation} and not stale
+"""
+_WARNINGS = """
+select a.participant, a.activity, e.warning
+from extractions e join activities a using (activity_id)
+where relation = {relation} and not stale and e.warning is not null
+order by activity_id
+"""
+MOST_WARNINGS = 10
+
+
+@cli.command("extract")
+@click.argument("recipe_name", metavar="[RECIPE]", default="default")
+@worker_options
+def extract_command(recipe_name: str, jobs: int | None, scheduler: str | None) -> None:
+    """Cut activities into windows and compute their features.
+
+    Only what is missing or stale is computed. RECIPE is default, paper, dense, one of the study's own in
+    pipelines/features, or a path. The default recipe fills the relation features; dense fills
+    features_dense, and so on.
+
+    \b
+    Example:
+      anxdb extract
+      anxdb extract dense --jobs 4
+    """
+    from anxdb.db.catalog import sql_text
+    from anxdb.db.query import fetch_rows, snapshot
+    from anxdb.features.recipe import FeatureRecipe
+    from anxdb.parallel import Workers
+    from anxdb.stages.extract import extract
+
+    study = open_study()
+    recipe = FeatureRecipe.load(recipe_name, study.root)
+    computed = extract(study, recipe, Workers(jobs, scheduler))
+
+    queries = [query.format(relation=sql_text(recipe.relation)) for query in (_TOTALS, _WARNINGS)]
+    with snapshot(study, *queries) as duck:
+        (totals,), warnings = (fetch_rows(duck, query) for query in queries)
+    if not totals["activities"]:
+        click.echo("Nothing to extract: no activity has a recording yet. See: anxdb status")
+        return
+    click.echo(
+        f"Extracted {_activities(computed)}." if computed else "Nothing to extract: all is up to date."
+    )
+    click.echo(
+        f"{recipe.relation} has {totals['windows']:,} windows of {_activities(totals['activities'])}: "
+        f"ECG or RR is usable in {totals['ecg']:,} and EDA in {totals['eda']:,}."
+    )
+    if totals["short"]:
+        click.echo(f"Too short for a {recipe.window:g} s window: {_activities(totals['short'])}.", err=True)
+    for row in warnings[:MOST_WARNINGS]:
+        click.echo(f"{row['participant']}, {row['activity']}: {row['warning']}", err=True)
+    if len(warnings) > MOST_WARNINGS:
+        click.echo(
+            f"{len(warnings) - MOST_WARNINGS:,} more warnings are in the relation extractions.", err=True
+        )
+
+
+def _activities(count: int) -> str:
+    return f"{count:,} {'activity' if count == 1 else 'activities'}"

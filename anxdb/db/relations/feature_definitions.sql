@@ -1,0 +1,8 @@
+-- A row for each feature, in the order of the columns of features.
+-- family: The group of related features that it belongs to.
+-- feature_set: F1 to F5, if it is in the paper's Table 3.
+-- meaning: What it measures.
+-- caveat: What to know before relying on it.
+select name, signal, family, feature_set, unit, meaning, caveat
+from record.feature_definitions
+order by id

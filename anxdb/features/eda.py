@@ -1,0 +1,131 @@
+"""Electrodermal features in sliding windows (section 4.1 of Sahu, Gupta and Lone 2025)."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from anxdb.features.definitions import EDA_NAMES
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.features.summaries import summarise
+from anxdb.features.windows import Measured, batches, first_at_or_after, window_starts
+from anxdb.signals.conductance import LOWEST_RATE_HZ, RATE_HZ, Conductance, Responses, analyse_eda
+from anxdb.signals.kernels import Floats, Ints
+from anxdb.signals.sampling import checked_samples
+from anxdb.signals.stretches import Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HIGHEST_US = 100
+HAAR_RATE_HZ = 8
+
+Columns = dict[str, Floats]
+
+
+def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float = 15) -> "pd.DataFrame":
+    """A row for each window: `start_s`, `usable`, the features, `problem` and `coverage`.
+
+    `eda` is skin conductance in microsiemens at `rate` Hz, with NaN for missing samples. A window starts at
+    a multiple of `shift` seconds, and holds the samples and the responses' peaks in [start, start + window).
+    """
+    recipe = FeatureRecipe.checked({"window": window, "shift": shift}, "eda_features")
+    samples = checked_samples(eda, rate, "EDA", LOWEST_RATE_HZ)
+    starts_s = window_starts(len(samples) / rate, recipe.window, recipe.shift)
+    conductance = analyse_eda(samples, rate, recipe.min_scr_amplitude)
+    return measure_eda(conductance, starts_s, recipe).frame(starts_s, EDA_NAMES)
+
+
+def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> Measured:
+    """Quality and features of the windows that start at `starts_s`, on the clock of the signal."""
+    measured = Measured.judged(starts_s, recipe.window, eda.unusable, len(EDA_NAMES))
+    length = int(recipe.window * RATE_HZ)
+    measured.reject(np.full(len(starts_s), len(eda.clean) < length), Problem.MISSING)
+    usable = measured.usable
+    if not usable.any():
+        return measured
+
+    from_s, to_s = starts_s[usable], starts_s[usable] + recipe.window
+    first = first_at_or_after(from_s, RATE_HZ).clip(0, len(eda.clean) - length)
+    raw_first, raw_stop = (first_at_or_after(each, eda.rate).clip(0, len(eda.raw)) for each in (from_s, to_s))
+    columns = {
+        **_response_columns(eda.responses, from_s, to_s),
+        **summarise("eda_raw", eda.raw, raw_first, raw_stop),
+        **summarise("eda_clean", eda.clean, first, first + length),
+        **summarise("scl", eda.level, first, first + length),
+        **_phasic_columns(eda.clean - eda.level, first, length),
+    }
+    measured.values[:, usable] = [columns[name] for name in EDA_NAMES]
+
+    mean_us, sd_us = (measured.values[EDA_NAMES.index(name)] for name in ("eda_raw_mean", "eda_raw_sd"))
+    measured.reject(sd_us <= 1e-9 * mean_us, Problem.NO_CONTACT)
+    measured.reject(mean_us > HIGHEST_US, Problem.OUT_OF_RANGE)
+    return measured
+
+
+def _response_columns(responses: Responses, from_s: Floats, to_s: Floats) -> Columns:
+    def of_those_known(name: str, values: Floats) -> Columns:
+        known = ~np.isnan(values)
+        return summarise(name, values[known], *np.searchsorted(responses.peak_s[known], [from_s, to_s]))
+
+    amplitudes = of_those_known("scr_amplitude", responses.amplitude_us)
+    first, stop = np.searchsorted(responses.peak_s, [from_s, to_s])
+    return {
+        "scr_count": stop - first,
+        **{name: np.where(stop > first, values, 0.0) for name, values in amplitudes.items()},
+        **of_those_known("scr_rise_time", responses.rise_s),
+        **of_those_known("scr_recovery_time", responses.recovery_s),
+        **of_those_known("scr_duration", responses.rise_s + responses.recovery_s),
+    }
+
+
+def _phasic_columns(phasic: Floats, first: Ints, length: int) -> Columns:
+    stop = first + length
+    velocity = np.gradient(phasic, 1 / RATE_HZ)
+    extremes = summarise("phasic", phasic, first, stop)
+    columns = {
+        "phasic_range": extremes["phasic_max"] - extremes["phasic_min"],
+        "phasic_area": summarise("size", np.abs(phasic), first, stop)["size_mean"] * length / RATE_HZ,
+        **summarise("phasic_d1", velocity, first, stop),
+        **summarise("phasic_d2", np.gradient(velocity, 1 / RATE_HZ), first, stop),
+        "phasic_slope": np.empty(len(first)),
+        "phasic_median": np.empty(len(first)),
+    }
+    centred_s = (np.arange(length) - (length - 1) / 2) / RATE_HZ
+    weights, windows = centred_s / np.sum(centred_s**2), sliding_window_view(phasic, length)
+    for batch in batches(len(first), length):
+        rows = windows[first[batch]]
+        columns["phasic_slope"][batch] = np.vecdot(rows, weights)
+        columns["phasic_median"][batch] = _medians(rows)
+    return columns | _wavelet_columns(phasic, first, length)
+
+
+def _wavelet_columns(phasic: Floats, first: Ints, length: int) -> Columns:
+    """Haar details are worked out at every sample, and each window takes those aligned with its start."""
+    half = RATE_HZ // HAAR_RATE_HZ
+    coarse = np.convolve(phasic, np.full(half, 1 / half), "valid")
+    columns = {}
+    for hz in (4, 2, 1):
+        details = np.abs(coarse[:-half] - coarse[half:]) / math.sqrt(2)
+        coarse = (coarse[:-half] + coarse[half:]) / math.sqrt(2)
+        half *= 2
+        windows = sliding_window_view(details, length - half + 1)[:, ::half]
+        mean, median, sd = np.empty((3, len(first)))
+        for batch in batches(len(first), windows.shape[1]):
+            rows = windows[first[batch]]
+            mean[batch], median[batch] = rows.mean(axis=1), _medians(rows)
+            rows -= mean[batch, None]
+            sd[batch] = np.sqrt(np.vecdot(rows, rows) / rows.shape[1])
+        columns |= {f"wavelet_{hz}hz_mean": mean, f"wavelet_{hz}hz_median": median, f"wavelet_{hz}hz_sd": sd}
+    return columns
+
+
+def _medians(rows: Floats) -> Floats:
+    """Reorders the rows. Partitioning at one place is vectorised; np.median's two places are not."""
+    middle = rows.shape[1] // 2
+    rows.partition(middle)
+    if rows.shape[1] % 2:
+        return rows[:, middle]
+    return (rows[:, :middle].max(axis=1) + rows[:, middle]) / 2  # type: ignore[no-any-return]

@@ -1,0 +1,32 @@
+"""One activity's raw signals. Light to import, so that they can be gathered before any kernel is loaded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one recording holds of an activity.
+
+    `signal` is "ecg" (any unit) or "eda" (uS), at `rate` Hz with NaN for missing samples; or "rr": intervals
+    in ms, with no rate. `start_s` is the time of the first sample or beat, and `excluded` lists stretches to
+    leave out, both in seconds from the activity's start.
+    """
+
+    signal: str
+    samples: NDArray[np.floating[Any]]
+    rate: float | None = None
+    start_s: float = 0.0
+    excluded: Sequence[tuple[float, float]] = ()
+
+
+@dataclass(frozen=True)
+class Signals:
+    """An activity's length and its traces. Of several of a kind, a window comes from the first usable one."""
+
+    duration_s: float
+    traces: Sequence[Trace]

@@ -1,0 +1,95 @@
+"""Where windows lie, and how much of a signal each can trust."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from anxdb.errors import AnxdbError
+from anxdb.signals.kernels import Bools, Floats, Ints
+from anxdb.signals.stretches import Problem, Stretch, seconds_within
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_WINDOWS = 1_000_000
+# A window's problem is an index into this.
+PROBLEMS = (None, *Problem)
+# Less than this is the rounding of a clock, not a loss of signal.
+NEGLIGIBLE_S = 1e-6
+
+
+def window_starts(duration_s: float, window_s: float, shift_s: float) -> Floats:
+    """The multiples of the shift at which a whole window fits."""
+    count = max(int((duration_s - window_s + 1e-3) // shift_s) + 1, 0)
+    if count > MOST_WINDOWS:
+        raise AnxdbError(
+            f"{duration_s:,.0f} s at a shift of {shift_s:g} s is {count:,} windows; the limit is "
+            f"{MOST_WINDOWS:,}. Check the times and their unit, or lengthen the shift."
+        )
+    return np.round(np.arange(count) * float(shift_s), 6)
+
+
+def first_at_or_after(times_s: Floats, rate: float) -> Ints:
+    """The number of the first sample of a grid that is not before each time."""
+    return np.ceil(times_s * rate - 1e-6).astype(np.int64)
+
+
+def batches(count: int, cells_each: float) -> Iterator[slice]:
+    """Slices of `count` windows, small enough that their working arrays stay in the processor's cache."""
+    size = max(int(200_000 // cells_each), 1)
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+@dataclass
+class Measured:
+    """One signal's quality in each window, and a row of `values` for each feature: NaN where undefined."""
+
+    problem: Ints
+    coverage: Floats
+    corrected_share: Floats
+    values: Floats
+
+    @classmethod
+    def judged(cls, starts_s: Floats, window_s: float, unusable: Sequence[Stretch], features: int) -> Self:
+        """No values yet. A window that touches an unusable stretch has its problem."""
+        ends_s, count = starts_s + window_s, len(starts_s)
+        coverage = np.round(1 - seconds_within(unusable, starts_s, ends_s) / window_s, 9).clip(0, 1)
+        measured = cls(
+            np.zeros(count, np.int64), coverage, np.full(count, np.nan), np.full((features, count), np.nan)
+        )
+        for problem in sorted({each.problem for each in unusable}, key=PROBLEMS.index):
+            stretches = (each for each in unusable if each.problem is problem)
+            measured.reject(seconds_within(stretches, starts_s, ends_s) > NEGLIGIBLE_S, problem)
+        return measured
+
+    @property
+    def usable(self) -> Bools:
+        return self.problem == 0  # type: ignore[no-any-return]
+
+    @property
+    def problem_names(self) -> list[str | None]:
+        names = [each and each.value for each in PROBLEMS]
+        return [names[index] for index in self.problem.tolist()]
+
+    def reject(self, windows: Bools, problem: Problem) -> None:
+        """Mark windows as unusable, unless they are already."""
+        windows = windows & self.usable
+        self.problem[windows] = PROBLEMS.index(problem)
+        self.values[:, windows] = np.nan
+
+    def improve(self, other: Self) -> None:
+        """Take from another recording of the signal the windows that are unusable here and better there."""
+        better = ~self.usable & (other.usable | (other.coverage > self.coverage))
+        for name in ("problem", "coverage", "corrected_share", "values"):
+            getattr(self, name)[..., better] = getattr(other, name)[..., better]
+
+    def frame(self, starts_s: Floats, names: Sequence[str], **more: Floats) -> "pd.DataFrame":
+        """The table that callers with plain arrays get."""
+        import pandas as pd
+
+        before = {"start_s": starts_s, "usable": self.usable}
+        after = {"problem": pd.array(self.problem_names, "str"), "coverage": self.coverage, **more}
+        features = pd.DataFrame(self.values.T, columns=list(names), copy=False)
+        return pd.concat([pd.DataFrame(before), features, pd.DataFrame(after)], axis=1)

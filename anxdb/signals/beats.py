@@ -1,0 +1,110 @@
+"""From an ECG, or from RR intervals, to beat times on a 1 ms grid."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from anxdb.signals import qrs
+from anxdb.signals.kernels import Floats, Ints, Samples
+from anxdb.signals.sampling import Span, bridge, checked_samples, resample, stuck
+from anxdb.signals.stretches import Problem, Stretch, runs, seconds_within
+
+LOWEST_RATE_HZ = 20
+CUTOFF_HZ = 49
+NEGLIGIBLE_DROPOUT_S = 0.01
+FLAT_AFTER_S = 2
+# A complex this close to a gap, or to an end, has lost part of its shape.
+MARGIN_S = 0.03
+POSSIBLE_BPM = (25, 240)
+# The ratios of a true rate to a declared one that are tried, and for how long.
+WRONG_RATE_FACTORS = (1 / 10, 1 / 4, 4, 10)
+TRIAL_S = 30
+
+
+@dataclass(frozen=True)
+class Beats:
+    """Uncorrected beats in ms from the first sample, and the stretches in which none can be known."""
+
+    times_ms: Ints
+    unusable: list[Stretch]
+    warning: str | None = None
+
+
+def find_beats(ecg: ArrayLike, rate: float) -> Ints:
+    """The times of an ECG's beats, in whole milliseconds from its first sample.
+
+    `ecg` may have any gain, offset and polarity, and NaN for missing samples; `rate` is in Hz. The beats are
+    uncorrected, and there are none in noise. If the heart rate is impossible, a warning says so instead.
+
+    Each time is the apex of the QRS complex, found between samples. See `anxdb.signals.qrs` for the method.
+    """
+    beats = analyse_ecg(checked_samples(ecg, rate, "ECG", LOWEST_RATE_HZ), rate)
+    if beats.warning:
+        warnings.warn(beats.warning, stacklevel=2)
+    return beats.times_ms
+
+
+def analyse_ecg(ecg: Samples, rate: float, excluded: Sequence[Span] = ()) -> Beats:
+    """Find the beats outside the `excluded` seconds, and say why there are none elsewhere."""
+    duration_s = len(ecg) / rate
+    faults = {Problem.FLAT: stuck(ecg, rate, FLAT_AFTER_S)}
+    ecg, unusable = bridge(ecg, rate, faults, excluded, NEGLIGIBLE_DROPOUT_S)
+    complexes = _complexes(ecg, rate)
+    edges = [Stretch(-1, 0, Problem.MISSING), Stretch(duration_s, duration_s + 1, Problem.MISSING)]
+    whole = seconds_within(unusable + edges, complexes.apex_s - MARGIN_S, complexes.apex_s + MARGIN_S) < 1e-6
+    apex_s, trusted = complexes.apex_s[whole], complexes.trusted[whole]
+
+    if (bpm := _impossible_bpm(ecg, rate, apex_s, trusted)) is not None:
+        warning = (
+            f"At {rate:g} Hz this ECG has {bpm:.0f} beats a minute, an impossible heart rate. "
+            "The likely cause is a wrong sampling rate."
+        )
+        return Beats(np.empty(0, np.int64), [*unusable, Stretch(0, duration_s, Problem.WRONG_RATE)], warning)
+    noisy = [(apex_s[first], apex_s[stop - 1]) for first, stop in runs(~trusted)]
+    unusable += [Stretch(*span, Problem.NOISE) for span in (noisy if trusted.any() else [(0, duration_s)])]
+    return Beats(np.rint(apex_s[trusted] * 1000).astype(np.int64), unusable)
+
+
+def beats_of_intervals(rr_ms: Samples, excluded: Sequence[Span] = ()) -> Beats:
+    """The beats that a device's RR intervals separate. The first is at 0."""
+    elapsed_ms = np.cumsum(np.nan_to_num(rr_ms), dtype=np.float64)
+    times_ms = np.unique(np.rint(np.append(0, elapsed_ms)).astype(np.int64))
+    unusable = [Stretch(from_s, to_s, Problem.EXCLUDED) for from_s, to_s in excluded]
+    # An interval of unknown length takes no time on this clock, but no window may span it.
+    unusable += [Stretch(ms / 1000, ms / 1000 + 0.001, Problem.MISSING) for ms in elapsed_ms[np.isnan(rr_ms)]]
+    return Beats(times_ms, unusable)
+
+
+def _complexes(ecg: Samples, rate: float) -> qrs.Complexes:
+    if len(ecg) < rate:
+        return qrs.Complexes(np.empty(0), np.empty(0, bool))
+    return qrs.find_complexes(resample(ecg, rate, qrs.RATE_HZ, CUTOFF_HZ))
+
+
+def _steady_bpm(apex_s: Floats) -> float | None:
+    """The heart rate, if there are enough beats and four in five keep the rhythm."""
+    intervals = np.diff(apex_s)
+    if len(intervals) < 10 or np.mean(np.abs(np.diff(intervals)) < 0.15 * intervals[1:]) < 0.8:
+        return None
+    return 60 / float(np.median(intervals))
+
+
+def _impossible_bpm(ecg: Samples, rate: float, apex_s: Floats, trusted: np.ndarray) -> float | None:
+    """The heart rate that the declared rate implies, when no heart beats so.
+
+    The detector cannot see such a rhythm. So if it found no steady one, it is tried at other sampling rates.
+    """
+    slowest, fastest = POSSIBLE_BPM
+    if (bpm := _steady_bpm(apex_s[trusted])) is not None:
+        return None if slowest <= bpm <= fastest else bpm
+    for factor in WRONG_RATE_FACTORS:
+        if rate * factor < LOWEST_RATE_HZ:
+            continue
+        trial = _complexes(ecg[len(ecg) // 10 :][: round(TRIAL_S * rate * factor)], rate * factor)
+        bpm = _steady_bpm(trial.apex_s) if trial.trusted.all() else None
+        if bpm and 45 <= bpm <= 130 and not slowest <= bpm / factor <= fastest:
+            return bpm / factor
+    return None

@@ -1,0 +1,62 @@
+"""Cutting an activity's signals out of the stored recordings."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from anxdb.db.samples import read_samples
+from anxdb.errors import AnxdbError
+from anxdb.features.inputs import Signals, Trace
+
+
+def load_signals(root: Path, cuts: Sequence[Mapping[str, Any]]) -> Signals:
+    """The signals of one activity, from its rows of the `activity_signals` relation."""
+    traces: list[Trace] = []
+    for cut in cuts:
+        with reading(root / cut["path"]) as path:
+            traces.append(_cut_trace(path, cut))
+    return Signals(max(cut["to_s"] - cut["from_s"] for cut in cuts), _rejoin(traces))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Explain a failure to read a stored file."""
+    try:
+        yield path
+    except (OSError, pa.ArrowException) as error:
+        raise AnxdbError(f"{path} is missing or damaged ({error}). Run: anxdb check") from error
+
+
+def _cut_trace(path: Path, cut: Mapping[str, Any]) -> Trace:
+    from_s, rate = cut["from_s"], cut["rate"]
+    excluded = [(low - from_s, high - from_s) for low, high in cut["excluded"]]
+    if rate is None:
+        return Trace(cut["signal"], read_samples(path), None, -from_s, excluded)
+    first, stop = (max(math.ceil(edge_s * rate - 1e-6), 0) for edge_s in (from_s, cut["to_s"]))
+    return Trace(cut["signal"], read_samples(path, first, stop), rate, first / rate - from_s, excluded)
+
+
+def _rejoin(traces: list[Trace]) -> list[Trace]:
+    """Join the files into which a device split one recording, so that windows can span the seam."""
+    joined: dict[int, Trace] = {}
+    for place, trace in sorted(enumerate(traces), key=lambda each: each[1].start_s):
+        for earlier, head in joined.items():
+            if _continues(head, trace):
+                samples = np.concatenate([head.samples, trace.samples])
+                joined[earlier] = replace(head, samples=samples, excluded=[*head.excluded, *trace.excluded])
+                break
+        else:
+            joined[place] = trace
+    return [joined[place] for place in sorted(joined)]
+
+
+def _continues(head: Trace, tail: Trace) -> bool:
+    if head.rate is None or (head.signal, head.rate) != (tail.signal, tail.rate):
+        return False
+    return abs((tail.start_s - head.start_s) * head.rate - len(head.samples)) < 1.5

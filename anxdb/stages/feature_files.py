@@ -1,0 +1,145 @@
+"""One participant's extraction: gather the signals, compute their feature file anywhere, store it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from sqlalchemy import delete, insert, select, update
+
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.features import Extraction, StoredRecipe, Window
+from anxdb.db.models.recordings import StoredFile
+from anxdb.db.store import new_files
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.features.inputs import Signals
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.features.table import window_table
+from anxdb.stages.activity_signals import load_signals, reading
+
+_WINDOW_COLUMNS = ["start_s", "ecg_problem", "ecg_coverage", "corrected_share", "eda_problem", "eda_coverage"]
+
+
+@dataclass(frozen=True)
+class Pending:
+    """An activity to compute. `place` names it in messages."""
+
+    activity_id: int
+    inputs_hash: str
+    place: str
+    signals: Signals
+
+
+@dataclass(frozen=True)
+class Task:
+    """A participant's pending activities, and the rows of their others, which the new file takes over."""
+
+    recipe: FeatureRecipe
+    participant_id: int
+    pending: list[Pending]
+    kept: list[pa.Table]
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A participant's new file, and for each activity computed, its extraction's fields and its windows."""
+
+    participant_id: int
+    parquet: pa.Buffer
+    activities: list[tuple[dict[str, Any], pa.Table]]
+
+
+def gather(study: Study, recipe: FeatureRecipe, stored: StoredRecipe, cuts: Sequence[dict[str, Any]]) -> Task:
+    """Read all that is needed to compute the activities in `cuts`, which are one participant's."""
+    pending = []
+    for activity_id, group in groupby(cuts, lambda cut: cut["activity_id"]):
+        rows = list(group)
+        place = f"{rows[0]['participant']}, {rows[0]['activity']}"
+        pending.append(Pending(activity_id, rows[0]["inputs_hash"], place, load_signals(study.root, rows)))
+
+    participant_id = cuts[0]["participant_id"]
+    with study.read() as db:
+        others = db.execute(
+            select(Extraction.activity_id, StoredFile.path)
+            .join(Extraction.file)
+            .where(StoredFile.collection == stored.collection, StoredFile.participant_id == participant_id)
+            .where(Extraction.activity_id.not_in([each.activity_id for each in pending]))
+        ).all()
+    kept = []
+    if others:
+        with reading(study.root / others[0].path) as path, pq.ParquetFile(path) as file:
+            table = file.read()
+        kept = [table.filter(pc.is_in(table["activity_id"], pa.array(row.activity_id for row in others)))]
+    return Task(recipe, participant_id, pending, kept)
+
+
+def compute(task: Task) -> Computed:
+    """Make the participant's feature file, in memory."""
+    tables, activities = list(task.kept), []
+    for each in task.pending:
+        try:
+            windows = window_table(each.signals, task.recipe)
+        except AnxdbError as error:
+            raise AnxdbError(f"{each.place}: {error}") from None
+        table = windows.table
+        ecg, eda = table["ecg_usable"].to_numpy(), table["eda_usable"].to_numpy()
+        fields = {
+            "activity_id": each.activity_id,
+            "inputs_hash": each.inputs_hash,
+            "windows": len(table),
+            "usable_windows": int(np.sum(ecg | eda)),
+            "ecg_windows": int(ecg.sum()),
+            "eda_windows": int(eda.sum()),
+            "warning": " ".join(windows.warnings) or None,
+        }
+        activities.append((fields, table.select(_WINDOW_COLUMNS)))
+        for name, key in [("activity_id", each.activity_id), ("participant_id", task.participant_id)]:
+            table = table.add_column(0, name, pa.array(np.full(len(table), key, np.int64)))
+        tables.append(table)
+
+    sink = pa.BufferOutputStream()
+    # A query opens every participant's file, so its footer is kept small: statistics for the keys alone.
+    pq.write_table(
+        pa.concat_tables(tables),
+        sink,
+        use_dictionary=["participant_id", "activity_id", "ecg_problem", "eda_problem"],
+        write_statistics=["participant_id", "activity_id"],
+        store_schema=False,
+    )
+    return Computed(task.participant_id, sink.getvalue(), activities)
+
+
+def store(study: Study, recipe: StoredRecipe, computed: Computed) -> int:
+    """Put the new file in place of the participant's old one. Returns how many activities were new in it."""
+    with new_files(study) as files:
+        file = files.write(recipe.collection, ".parquet", lambda draft: draft.write_bytes(computed.parquet))
+        file.participant_id = computed.participant_id
+        with study.write() as db:
+            theirs = select(StoredFile.id).filter_by(
+                collection=recipe.collection, participant_id=computed.participant_id
+            )
+            old_id = db.scalar(theirs)
+            db.add(file)
+            db.flush()
+            ids = [fields["activity_id"] for fields, _ in computed.activities]
+            if old_id is not None:
+                kept = (Extraction.file_id == old_id) & Extraction.activity_id.not_in(ids)
+                db.execute(update(Extraction).where(kept).values(file_id=file.id))
+                db.execute(delete(StoredFile).where(StoredFile.id == old_id))
+
+            # Staff may have deleted an activity while it was being computed.
+            remaining = set(db.scalars(select(Activity.id).where(Activity.id.in_(ids))))
+            for fields, windows in computed.activities:
+                if fields["activity_id"] in remaining:
+                    extraction = Extraction(recipe_id=recipe.id, file_id=file.id, **fields)
+                    db.add(extraction)
+                    db.flush()
+                    for batch in windows.to_batches(max_chunksize=10_000):
+                        if rows := batch.to_pylist():
+                            db.connection().execute(insert(Window).values(extraction_id=extraction.id), rows)
+    return len(remaining)
