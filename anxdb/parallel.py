@@ -36,7 +36,8 @@ class Workers:
 
         # No memory mapping: it would leave participants' data in temporary files after a crash.
         run = Parallel(self.jobs or -1, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
-        return iter(run(delayed(function)(task) for task in tasks))
+        results: Iterator[Result] = run(delayed(function)(task) for task in tasks)
+        return results
 
 
 def _map_on_cluster(

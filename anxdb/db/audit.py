@@ -8,10 +8,12 @@ from sqlalchemy.orm import Session
 from anxdb.db.models.base import Audited, Base
 from anxdb.db.models.custody import AuditEvent
 
+Values = dict[str, Any]
+
 
 def keep_audit_trail(db: Session, actor: str, reason: str | None) -> None:
     """Record every change that this session makes to an audited table."""
-    departing: dict[Base, int | None] = {}
+    departing: dict[Audited, int | None] = {}
 
     @event.listens_for(db, "before_flush")
     def note_owners(*_: object) -> None:
@@ -20,7 +22,8 @@ def keep_audit_trail(db: Session, actor: str, reason: str | None) -> None:
 
     @event.listens_for(db, "after_flush")
     def record(*_: object) -> None:
-        changes = [("add", row, None, _values(row)) for row in db.new if isinstance(row, Audited)]
+        changes: list[tuple[str, Audited, Values | None, Values | None]] = []
+        changes += [("add", row, None, _values(row)) for row in db.new if isinstance(row, Audited)]
         changes += [("edit", row, *_edits(row)) for row in db.dirty if isinstance(row, Audited)]
         changes += [("delete", row, _values(row), None) for row in departing]
         events = [
@@ -42,16 +45,16 @@ def keep_audit_trail(db: Session, actor: str, reason: str | None) -> None:
             db.connection().execute(insert(AuditEvent), events)
 
 
-def _values(row: Base) -> dict[str, Any]:
+def _values(row: Base) -> Values:
     loaded = vars(row)
     return {name: loaded[name] for name in row.__table__.c.keys()[1:] if loaded.get(name) is not None}
 
 
-def _edits(row: Base) -> tuple[dict[str, Any], dict[str, Any]]:
+def _edits(row: Base) -> tuple[Values, Values]:
     attributes = inspect(row).attrs
     histories = {column.name: attributes[column.name].history for column in row.__table__.c}
     changed = {name: history for name, history in histories.items() if history.added}
     return (
         {name: next(iter(history.deleted), None) for name, history in changed.items()},
-        {name: history.added[0] for name, history in changed.items()},
+        {name: next(iter(history.added)) for name, history in changed.items()},
     )

@@ -19,7 +19,8 @@ def stored_format(connection: Connection) -> str | None:
     """The revision that a database is at, if it holds a record at all."""
     if not inspect(connection).has_table("alembic_version"):
         return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
 
 
 def migrate(url: URL) -> None:

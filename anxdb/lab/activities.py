@@ -107,8 +107,8 @@ def delete_activity(db: Session, activity: Activity) -> None:
     """Remove an activity logged by mistake. Its answers stay in the audit trail."""
     if source := db.scalar(select(SignalFile.source_name).filter_by(activity_id=activity.id)):
         raise AnxdbError(
-            f"{activity.participant.code}'s {activity.name} holds the recording {source}, which would go with "
-            "it. Set the recording aside with `anxdb exclude`, or remove it with `anxdb recording delete`."
+            f"{activity.participant.code}'s {activity.name} holds the recording {source}, which would go "
+            "too. Set it aside with `anxdb exclude`, or remove it with `anxdb recording delete`."
         )
     db.delete(activity)
     db.flush()

@@ -48,8 +48,8 @@ def exclude(
         if from_s is not None and to_s is not None:
             if not 0 <= from_s < min(to_s, subject.duration_s):
                 raise AnxdbError(
-                    f"{from_s:g} to {to_s:g} s is not a stretch of {subject.source_name}, which runs from 0 to "
-                    f"{subject.duration_s:g} s. Give a start within it and a later end."
+                    f"{from_s:g} to {to_s:g} s is not a stretch of {subject.source_name}, which runs "
+                    f"from 0 to {subject.duration_s:g} s. Give a start within it and a later end."
                 )
             to_s = min(to_s, subject.duration_s)
         participant_id, recording_id = subject.participant_id, subject.id

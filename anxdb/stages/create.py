@@ -25,9 +25,8 @@ def drafting_study(root: Path, timezone: str) -> Iterator[Study]:
     with new_folder(root) as draft:
         with replacing(draft / KEY_FILE) as key:
             key.write_bytes(secrets.token_bytes(32))
-        (draft / ".gitignore").write_text(
-            "# Participants' data must not be committed.\n*\n", encoding="utf-8"
-        )
+        with replacing(draft / ".gitignore") as ignored:
+            ignored.write_text("# Participants' data must not be committed.\n*\n", encoding="utf-8")
         (draft / RECORD_FILE).touch(PRIVATE_FILE)
         migrate(record_url(draft, settings))
         settings.write(draft)

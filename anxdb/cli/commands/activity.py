@@ -145,7 +145,7 @@ def add_activity(
 
     with open_study().write() as db:
         person = find_participant(db, participant, cohort)
-        start, end = read_times(db, **times)
+        start, end = read_times(db, times["start"], times["end"])
         logged = log_activity(
             db, person, name, session_for(db, person, session), start, end, LABELS[label or "none"]
         )

@@ -67,7 +67,7 @@ def edit_recording(number: int, clock_offset: float, reason: str | None) -> None
 @reason_option
 @yes_option
 def delete_recording(number: int, reason: str | None, yes: bool) -> None:
-    """Remove a recording that was filed wrongly. To keep it but not use it, see `anxdb exclude`.
+    """Remove a misfiled recording. To keep it but not use it, see `anxdb exclude`.
 
     \b
     Example:

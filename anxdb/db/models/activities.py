@@ -24,7 +24,7 @@ from anxdb.db.models.people import LabSession, Participant
 _RUNNING = text("started_at IS NOT NULL AND ended_at IS NULL")
 
 
-class Activity(Audited, Base):
+class Activity(Audited):
     """One participant's task. It has no times when a recording is the whole of it."""
 
     __tablename__ = "activities"
@@ -54,7 +54,7 @@ class Activity(Audited, Base):
         label: Mapped[int | None]
 
 
-class Questionnaire(Audited, Base):
+class Questionnaire(Audited):
     """One version of a questionnaire, copied from a protocol when it was first used."""
 
     __tablename__ = "questionnaires"
@@ -90,7 +90,7 @@ class Item(Base):
     reversed: Mapped[bool]
 
 
-class Response(Audited, Base):
+class Response(Audited):
     """The questionnaire filled in after one activity."""
 
     __tablename__ = "responses"
@@ -111,7 +111,7 @@ class Response(Audited, Base):
         return self.activity.participant_id
 
 
-class Answer(Audited, Base):
+class Answer(Audited):
     """One answer. It repeats its item's scale, under a foreign key, so that a CHECK can hold it in range."""
 
     __tablename__ = "answers"

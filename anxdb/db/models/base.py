@@ -102,8 +102,10 @@ class Base(DeclarativeBase):
         return Table(*args, sqlite_autoincrement=True, sqlite_strict=True, **kwargs)
 
 
-class Audited:
-    """Marks a table whose every change goes into the audit trail."""
+class Audited(Base):
+    """A table whose every change goes into the audit trail."""
+
+    __abstract__ = True
 
     def concerns(self) -> int | None:
         """The participant whose withdrawal erases this row's history."""

@@ -6,12 +6,12 @@ from typing import Any
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from anxdb.db.models.base import Audited, Base, belongs_to, check, now
+from anxdb.db.models.base import Audited, belongs_to, check, now
 
 SEATS = 3
 
 
-class Cohort(Audited, Base):
+class Cohort(Audited):
     """A population in the study."""
 
     __tablename__ = "cohorts"
@@ -21,7 +21,7 @@ class Cohort(Audited, Base):
     simulated: Mapped[bool] = mapped_column(default=False)
 
 
-class Dataset(Audited, Base):
+class Dataset(Audited):
     """A named choice of a cohort's labelled activities: those named, or all of them."""
 
     __tablename__ = "datasets"
@@ -36,7 +36,7 @@ class Dataset(Audited, Base):
     cohort: Mapped[Cohort] = relationship()
 
 
-class Participant(Audited, Base):
+class Participant(Audited):
     """A person's enrolment in a cohort. Enrolments with the same `person` are one human being."""
 
     __tablename__ = "participants"
@@ -62,7 +62,7 @@ class Participant(Audited, Base):
         return self.id
 
 
-class LabSession(Audited, Base):
+class LabSession(Audited):
     """One sitting of up to three participants."""
 
     __tablename__ = "sessions"
@@ -80,7 +80,7 @@ class LabSession(Audited, Base):
     )
 
 
-class Seat(Audited, Base):
+class Seat(Audited):
     """A participant's place in a session, and the devices that they wore there."""
 
     __tablename__ = "seats"
@@ -102,7 +102,7 @@ class Seat(Audited, Base):
     participant: Mapped[Participant] = relationship()
 
 
-class Note(Audited, Base):
+class Note(Audited):
     """What staff wrote down during a session, about one participant or about all."""
 
     __tablename__ = "notes"

@@ -31,7 +31,7 @@ class Contributor(Base):
     participant_id: Mapped[int] = belongs_to("participants")
 
 
-class SignalFile(Audited, Base):
+class SignalFile(Audited):
     """One channel of a recording, whole. Its true start is `started_at` plus `clock_offset_s`."""
 
     __tablename__ = "signal_files"
@@ -64,7 +64,7 @@ class SignalFile(Audited, Base):
     file: Mapped[StoredFile] = relationship()
 
 
-class Exclusion(Audited, Base):
+class Exclusion(Audited):
     """Data set aside without being erased: a participant, a recording, or seconds of a recording."""
 
     __tablename__ = "exclusions"
