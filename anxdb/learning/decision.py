@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from anxdb.learning.method import Method
-from anxdb.learning.samples import Floats, Mask
+from anxdb.learning.metrics import Scored
+from anxdb.learning.samples import Floats, Ints, Mask
 
 SCORE_MARGIN = 1e-6
 LEAST_SLOPE = 1e-3
@@ -24,6 +25,10 @@ class Decision:
             return score
         slope, intercept = self.platt
         return np.asarray(expit(slope * _log_odds(score) + intercept))
+
+    def judge(self, person: Ints, anxious: Mask, raw_score: Floats) -> Scored:
+        score = self.probability(raw_score)
+        return Scored(person, anxious, score, score > self.threshold)
 
 
 def fit_decision(anxious: Mask, score: Floats, method: Method) -> Decision:

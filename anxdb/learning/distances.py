@@ -17,7 +17,9 @@ LEAST_POINTS = 10
 
 def standardise(X: Floats) -> Floats:
     """Columns in standard deviations from their mean, so that no unit outweighs another. NaN becomes 0."""
-    return np.asarray(make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit_transform(X))
+    return np.asarray(
+        make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit_transform(X)
+    )
 
 
 def otdd(X_first: Floats, labels_first: Mask, X_second: Floats, labels_second: Mask) -> float:

@@ -1,90 +1,15 @@
 """Running a job: each distinct training set is fitted once, and its model scores all that needs it."""
 
-import hashlib
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from anxdb.learning.decision import Decision, fit_decision
-from anxdb.learning.metrics import Scored, mean_metrics, measure, must_pool, summarise
+from anxdb.learning.metrics import Scored, mean_metrics, must_pool
 from anxdb.learning.model import Model, fit_model, fitting
-from anxdb.learning.samples import CannotRunError, Floats, Ints, Mask, Samples, has_both_classes
+from anxdb.learning.outcomes import Evaluation, Finished, Fit, Outcome, digest
+from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_both_classes
 from anxdb.learning.trials import Job, Target, Trial
-
-
-@dataclass(frozen=True)
-class Fit:
-    """What is recorded of a model. `rows` is a digest of which windows trained it."""
-
-    rows: str
-    parameters: dict[str, dict[str, Any]]
-    columns: list[int]
-    windows: int
-    people: int
-    capped: bool
-    weighted: bool
-    importances: Floats | None
-
-    @classmethod
-    def of(cls, model: Model, train: Samples, rows: Mask, with_importances: bool = False) -> "Fit":
-        importances = None
-        if with_importances:
-            importances = np.zeros(train.X.shape[1])
-            importances[model.columns] = model.pipeline[-1].feature_importances_
-        return cls(
-            rows=digest(rows),
-            parameters=model.parameters(),
-            columns=model.columns.tolist(),
-            windows=model.windows,
-            people=len(np.unique(train.person[rows])),
-            capped=model.windows < int(rows.sum()),
-            weighted=model.weighted,
-            importances=importances,
-        )
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """One model on one fold of one test set."""
-
-    fold: int
-    fit: Fit
-    decision: Decision
-    shares_people: bool
-    activity: Ints
-    start_ms: Ints
-    scored: Scored
-    metrics: dict[str, float | None]
-
-    @classmethod
-    def of(
-        cls, fold: int, fit: Fit, decision: Decision, trained_on: Ints, test: Samples, score: Floats
-    ) -> "Evaluation":
-        scored = _decide(decision, test.person, test.anxious, score)
-        shares_people = bool(np.isin(test.person, trained_on).any())
-        return cls(fold, fit, decision, shares_people, test.activity, test.start_ms, scored, measure(scored))
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What became of one target: evaluations and their summary, or the reason that there are none.
-
-    `validation` holds, for each fold, the metrics on held-out training people.
-    """
-
-    evaluations: list[Evaluation] = field(default_factory=list)
-    summary: dict[str, float | None] = field(default_factory=dict)
-    validation: dict[int, dict[str, float | None]] = field(default_factory=dict)
-    reason: str | None = None
-
-
-@dataclass(frozen=True)
-class Finished:
-    """A job's outcomes, in the order of its targets, and how many fits they took."""
-
-    outcomes: list[Outcome]
-    fits: int
 
 
 def run_job(job: Job) -> Finished:
@@ -103,10 +28,6 @@ def refit(job: Job, fold: int = 0) -> Model:
     with fitting():
         model = fit_model(job.train[trial.train], job.classifier, job.method)
         return replace(model, decision=_Runner(replace(job, targets=())).decision(trial.unseen_fold))
-
-
-def digest(rows: Mask) -> str:
-    return hashlib.sha256(np.packbits(rows).tobytes()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -148,10 +69,8 @@ class _Runner:
             }
         except CannotRunError as error:
             return Outcome(reason=str(error))
-        folds = [each.scored for each in evaluations]
-        return Outcome(
-            evaluations, summarise(folds, method.resamples, method.seed) if folds else {}, validation
-        )
+        outcome = Outcome.of(evaluations, self.job.train, method) if evaluations else Outcome()
+        return replace(outcome, validation=validation)
 
     def decision(self, unseen_fold: int) -> Decision:
         if not self.job.method.tunes_decision:
@@ -181,8 +100,7 @@ class _Runner:
     def _validation_scores(self, unseen_fold: int, decision: Decision) -> list[Scored]:
         train = self.job.train
         return [
-            _decide(
-                decision,
+            decision.judge(
                 train.person[trial.test],
                 train.anxious[trial.test],
                 self._fit(trial.train).left_out[trial.test],
@@ -220,8 +138,3 @@ def _score_rows(model: Model, samples: Samples, rows: Mask) -> Floats:
     if np.isnan(score[rows]).any():
         raise ValueError("some of its scores are not numbers")
     return score
-
-
-def _decide(decision: Decision, person: Ints, anxious: Mask, raw_score: Floats) -> Scored:
-    score = decision.probability(raw_score)
-    return Scored(person, anxious, score, score > decision.threshold)

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from anxdb.learning.evaluate import Evaluation, Finished, Fit, Outcome
 from anxdb.learning.folds import stratified_order
 from anxdb.learning.method import FineTuning, Method
-from anxdb.learning.metrics import auroc, summarise
+from anxdb.learning.metrics import auroc
 from anxdb.learning.model import Model, balanced_weights, fit_model, fitting
+from anxdb.learning.outcomes import Evaluation, Finished, Fit, Outcome
 from anxdb.learning.samples import CannotRunError, Mask, Samples, has_both_classes
 from anxdb.learning.trials import Job
 
@@ -43,9 +43,10 @@ def fine_tune(job: Job) -> Finished:
     trained_on = np.union1d(source.person, target.person[tuning])
     fit = replace(fit, windows=fit.windows + int(tuning.sum()), people=len(trained_on))
     evaluation = Evaluation.of(0, fit, model.decision, trained_on, target[test], after)
-    summary = summarise([evaluation.scored], method.resamples, method.seed)
-    summary |= {"auroc_before": auroc(target.anxious[test], before), "epochs": epochs}
-    return Finished([Outcome([evaluation], summary)], settings.fits)
+    outcome = Outcome.of(
+        [evaluation], source, method, auroc_before=auroc(target.anxious[test], before), epochs=epochs
+    )
+    return Finished([outcome], settings.fits)
 
 
 def split_70_15_15(samples: Samples, method: Method) -> tuple[Mask, Mask, Mask]:

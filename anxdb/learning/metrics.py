@@ -116,27 +116,36 @@ def interval(resampled: Floats) -> tuple[float, float] | tuple[None, None]:
 
 
 def resample_auroc(folds: Sequence[Scored], people: Ints, draws: Floats) -> Floats:
-    """The mean AUROC over folds, in each resample.
+    """The mean AUROC over folds in each resample, a fold counting as much as its people were drawn.
 
     AUROC counts pairs of windows, so it is a quadratic form in how often each person is drawn: the windows
-    are ranked once, however many resamples there are.
+    are ranked once, however many resamples there are. Two draws of one person are not paired with each
+    other, since that would pass off a contrast within a person as one between people.
     """
-    wins, pairs = [], []
+    wins, pairs = np.zeros((2, len(draws)))
     for fold, who, drawn in _with_draws(folds, people, draws):
-        size = drawn.shape[1]
-        tense, calm = (np.bincount(who[rows], minlength=size) for rows in (fold.anxious, ~fold.anxious))
-        wins.append(np.einsum("ij,ij->i", drawn @ _wins_between_people(fold, who, size), drawn))
-        pairs.append((drawn @ tense) * (drawn @ calm))
-    return _mean_ratio(np.array(wins), np.array(pairs))
+        if has_both_classes(fold.anxious):
+            size = drawn.shape[1]
+            possible = np.outer(
+                *(np.bincount(who[rows], minlength=size) for rows in (fold.anxious, ~fold.anxious))
+            )
+            wins += _over_drawn_pairs(_wins_between_people(fold, who, size), drawn) / possible.sum()
+            pairs += _over_drawn_pairs(possible.astype(float), drawn) / possible.sum()
+    return _ratio(wins, pairs)
 
 
 def _resample_recall(folds: Sequence[Scored], label: bool, people: Ints, draws: Floats) -> Floats:
-    hits, totals = [], []
+    hits, windows = np.zeros((2, len(draws)))
     for fold, who, drawn in _with_draws(folds, people, draws):
-        of_class = fold.anxious == label
-        hits.append(drawn @ np.bincount(who, of_class & (fold.predicted == label)))
-        totals.append(drawn @ np.bincount(who, of_class))
-    return _mean_ratio(np.array(hits), np.array(totals))
+        if (of_class := fold.anxious == label).any():
+            hits += drawn @ np.bincount(who, of_class & (fold.predicted == label)) / of_class.sum()
+            windows += drawn @ np.bincount(who, of_class) / of_class.sum()
+    return _ratio(hits, windows)
+
+
+def _over_drawn_pairs(between: Floats, drawn: Floats) -> Floats:
+    own = np.diag(between)
+    return np.asarray(np.einsum("ij,ij->i", drawn @ (between - np.diag(own)), drawn) + drawn @ own)
 
 
 def _with_draws(
@@ -166,10 +175,8 @@ def _wins_between_people(fold: Scored, who: Ints, size: int) -> Floats:
     return wins / 2
 
 
-def _mean_ratio(above: Floats, below: Floats) -> Floats:
-    """For each resample (a column), the mean ratio over the folds (rows) in which it is defined."""
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(above / below, axis=0) / (below > 0).sum(axis=0))
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
 
 
 def _person_means(fold: Scored) -> Scored:

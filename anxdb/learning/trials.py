@@ -50,6 +50,7 @@ class Job:
     classifier: str | Estimator
     method: Method
     targets: tuple[Target, ...]
+    fine_tunes: bool = False
 
     @cached_property
     def row_folds(self) -> Ints:

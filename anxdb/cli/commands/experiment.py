@@ -1,0 +1,292 @@
+"""`anxdb run-experiment` and `anxdb experiment`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from anxdb.cli.app import Command, cli, format_option, open_study, worker_options, yes_option
+
+if TYPE_CHECKING:
+    from anxdb.db.study import Study
+    from anxdb.stages.experiment.plan import Plan
+
+_LIST = """
+select experiment, state, recipe_name as recipe, feature_recipe as features, split,
+    cells, skipped_cells, started_at
+from experiments
+"""
+_METRICS = "auroc, auroc_low, auroc_high, recall_anxious, recall_non_anxious, shares_people"
+_CHOSEN = f"""
+select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {_METRICS}
+from choices where overall and experiment_id = {{id}} order by train, test
+"""
+_CELLS = f"""
+select train, test, feature_sets, classifier, {_METRICS}, reason
+from results where experiment_id = {{id}} order by train, test, length(feature_sets), feature_sets, classifier
+"""
+_REASONS = """
+select reason, count(*) from cells where reason is not null and experiment_id = {id} group by all order by all
+"""
+_STANDING = """
+select state, exists (
+    select * from results r join datasets d on list_contains(r.train_datasets || r.test_datasets, d.dataset)
+    where d.simulated and r.experiment_id = {id}
+)
+from experiments where experiment_id = {id}
+"""
+
+
+@cli.command("run-experiment")
+@click.argument("recipe", default="default")
+@click.option("--name", help="Default: the recipe's, plus any --split, --features or --seed that differs.")
+@click.option("--train", metavar="DATASET", multiple=True, help="Train on this; A1+A2 pools. Repeatable.")
+@click.option("--test", metavar="DATASET", multiple=True, help="Test on this. Repeatable.")
+@click.option("--feature-sets", metavar="F1+F5", multiple=True, help="A combination to run. Repeatable.")
+@click.option("--classifiers", metavar="C1,C2", multiple=True, help="From C1-C5, DNN and the recipe's own.")
+@click.option(
+    "--split",
+    type=click.Choice(["participant", "ordered", "window", "leave-one-out"], case_sensitive=False),
+    help="How a dataset is divided into folds.",
+)
+@click.option("--leave-one-cohort-out", is_flag=True, help="Test each dataset on all other cohorts, pooled.")
+@click.option("--features", metavar="RECIPE", help="The feature recipe, such as dense.")
+@click.option("--seed", type=int, help="Seed of the folds, models and resamples.")
+@click.option("--dry-run", is_flag=True, help="Count the fits and estimate their time. Changes nothing.")
+@worker_options
+def run_experiment(
+    recipe: str, name: str | None, dry_run: bool, jobs: int | None, scheduler: str | None, **options: Any
+) -> None:
+    """Train and test classifiers, extracting any features that are missing.
+
+    RECIPE is default, paper, or one of the study's own. With no --train or --test, every dataset is run
+    within itself and against every other that shares no activity with it. Only cells that are missing or
+    stale are computed, so the same command resumes an experiment and a wider one adds to it.
+
+    \b
+    Example:
+      anxdb run-experiment --train A1 --test A2 --feature-sets F1+F5 --classifiers C1,C2
+      anxdb run-experiment paper --dry-run
+    """
+    from anxdb.parallel import Workers
+    from anxdb.stages.experiment import run
+    from anxdb.stages.experiment.plan import plan_experiment
+    from anxdb.stages.experiment.recipe import ExperimentRecipe
+
+    study = open_study()
+    for key in ("feature_sets", "classifiers"):
+        options[key] = tuple(part for typed in options[key] for part in typed.split(","))
+    given = {
+        key: value
+        for key, value in options.items()
+        if value is not None and value is not False and value != ()
+    }
+    written = ExperimentRecipe.load(recipe, study.root)
+    asked = written.changed(**given)
+    name = run.experiment_name(written, asked) if name is None else name
+    if dry_run:
+        _print_estimate(study, plan_experiment(study, asked, name), jobs)
+        return
+    done = run.run_experiment(study, asked, Workers(jobs, scheduler), name)
+    work = f"computed {done.cells:,} cells with {done.fits:,} fits" if done.cells else "nothing to compute"
+    click.echo(f"Experiment {done.experiment}: {work}; {done.kept:,} cells were already up to date.")
+    _print_results(study, done.experiment, _CHOSEN, "table")
+
+
+@cli.group()
+def experiment() -> None:
+    """List, show, compare, test and delete experiments.
+
+    \b
+    Example:
+      anxdb experiment list
+    """
+
+
+def _cell_options(command: Command) -> Command:
+    for option in ("--classifier", "--feature-sets", "--test", "--train"):
+        command = click.option(option, help="Only where it is this.")(command)
+    return command
+
+
+@experiment.command("list")
+@format_option
+def list_experiments(output_format: str) -> None:
+    """List experiments, and whether each is running, interrupted, stale or finished.
+
+    \b
+    Example:
+      anxdb experiment list
+    """
+    from anxdb.cli.output import print_query
+
+    print_query(open_study(), _LIST, output_format=output_format)
+
+
+@experiment.command()
+@click.argument("name", required=False)
+@click.option("--cells", is_flag=True, help="Every cell, not only the chosen models.")
+@click.option("--recipe", is_flag=True, help="Every setting, as a recipe file.")
+@format_option
+def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> None:
+    """Show the model chosen for each train and test. NAME defaults to the experiment run last.
+
+    \b
+    Example:
+      anxdb experiment show default
+      anxdb experiment show default --cells --format csv
+    """
+    from anxdb.stages.experiment.records import find_experiment, stored_recipe
+
+    study = open_study()
+    if not recipe:
+        _print_results(study, name, _CELLS if cells else _CHOSEN, output_format)
+        return
+    import tomli_w
+
+    with study.read() as db:
+        settings = stored_recipe(find_experiment(db, name))
+    click.echo(
+        tomli_w.dumps(settings.model_dump(by_alias=True, exclude_none=True, exclude={"name"})), nl=False
+    )
+
+
+@experiment.command()
+@click.argument("first")
+@click.argument("second")
+@_cell_options
+@format_option
+def compare(first: str, second: str, output_format: str, **wanted: str | None) -> None:
+    """Give SECOND's AUROC less FIRST's, with a 95% interval from resampling the same people for both.
+
+    It compares the chosen models of each train and test; with --classifier, that classifier's cells.
+
+    \b
+    Example:
+      anxdb experiment compare default paper
+      anxdb experiment compare default default-window --feature-sets F5 --classifier C2
+    """
+    from anxdb.cli.output import print_rows
+    from anxdb.stages.experiment.cells import Filter
+    from anxdb.stages.experiment.significance import compare_experiments
+
+    study = open_study()
+    print_rows(
+        _rounded(compare_experiments(study, first, second, Filter(**wanted)), output_format), output_format
+    )
+    for name in (first, second):
+        _print_notes(study, name, prefix=f"{name}: ")
+
+
+@experiment.command()
+@click.argument("name", required=False)
+@_cell_options
+@click.option("--permutations", type=click.IntRange(1, 100_000), default=199, show_default=True)
+@worker_options
+def permute(
+    name: str | None, permutations: int, jobs: int | None, scheduler: str | None, **wanted: str | None
+) -> None:
+    """Test one cell against chance, by refitting it with labels permuted over participants.
+
+    The p-value holds for a cell named in advance, not for the best of many.
+
+    \b
+    Example:
+      anxdb experiment permute default --train A1 --test A1 --feature-sets F1+F5 --classifier C1
+    """
+    from anxdb.parallel import Workers
+    from anxdb.stages.experiment.cells import Filter
+    from anxdb.stages.experiment.significance import permutation_test
+
+    study = open_study()
+    cell, test = permutation_test(study, name, Filter(**wanted), permutations, Workers(jobs, scheduler))
+    click.echo(
+        f"{cell.classifier} on {cell.feature_sets}, {cell.train} to {cell.test}: AUROC {cell.auroc:.3f}, "
+        f"against a mean of {test.permuted_auroc:.3f} over {test.permutations:,} permutations; "
+        f"p = {test.p_value:.3g}."
+    )
+    _print_notes(study, name)
+
+
+@experiment.command()
+@click.argument("name")
+@yes_option
+def delete(name: str, yes: bool) -> None:
+    """Delete an experiment with its models, results and predictions. Features are kept.
+
+    \b
+    Example:
+      anxdb experiment delete default-window
+    """
+    from anxdb.stages.experiment.records import count_cells, delete_experiment
+
+    study = open_study()
+    cells = count_cells(study, name)
+    if not yes:
+        click.confirm(f"Delete experiment {name} and its {cells:,} cells?", abort=True, err=True)
+    delete_experiment(study, name)
+    click.echo(f"Deleted experiment {name}.")
+
+
+def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
+    if not plan.work:
+        click.echo(f"Experiment {plan.name}: 0 fits. All {len(plan.inputs):,} cells are up to date.")
+        return
+    from anxdb.stages.experiment.estimate import estimate
+
+    cost = estimate(study, plan, jobs)
+    time = f"{cost.seconds / 60:,.0f} minutes" if cost.seconds >= 120 else f"{max(1, cost.seconds):.0f} s"
+    click.echo(
+        f"Experiment {plan.name}: {cost.fits:,} fits for {cost.cells:,} cells, "
+        f"of which {cost.cannot_run:,} cannot run. "
+        f"About {time} with --jobs {cost.workers}. Nothing was changed."
+    )
+    if not cost.extracted:
+        click.echo("Features must be extracted first. The estimate leaves that out, and counts every window.")
+
+
+def _print_results(study: "Study", name: str | None, query: str, output_format: str) -> None:
+    from anxdb.cli.output import print_rows
+    from anxdb.stages.experiment.records import find_experiment
+
+    with study.read() as db:
+        found = find_experiment(db, name)
+    rows = study.rows(query.format(id=found.id))
+    if not rows and query is _CHOSEN:
+        rows = study.rows(_CELLS.format(id=found.id))
+    print_rows(_rounded(rows, output_format), output_format)
+    _print_notes(study, found.name, with_reasons=True)
+
+
+def _print_notes(study: "Study", name: str | None, prefix: str = "", with_reasons: bool = False) -> None:
+    """Say on standard error what qualifies the figures just printed."""
+    from anxdb.db.query import snapshot
+    from anxdb.stages.experiment.caveats import optimistic_choices
+    from anxdb.stages.experiment.records import find_experiment, stored_recipe
+
+    with study.read() as db:
+        found = find_experiment(db, name)
+    standing, reasons = (query.format(id=found.id) for query in (_STANDING, _REASONS))
+    with snapshot(study, standing, reasons) as duck:
+        [(state, simulated)] = duck.execute(standing).fetchall()
+        skipped = duck.execute(reasons).fetchall() if with_reasons else []
+    notes = [f"{count:,} of the cells could not run: {reason}." for reason, count in skipped]
+    if state != "finished":
+        notes.append(f"The experiment is {state}.")
+    if simulated:
+        notes.append("These results come from simulated data.")
+    if choices := optimistic_choices(stored_recipe(found)):
+        notes.append(f"These results are optimistic: {'; '.join(choices)}.")
+    for note in notes:
+        click.echo(prefix + note, err=True)
+
+
+def _rounded(rows: list[dict[str, Any]], output_format: str) -> list[dict[str, Any]]:
+    """Three decimals for people to read; every digit for programs."""
+    from decimal import Decimal
+
+    if output_format != "table":
+        return rows
+    return [
+        {key: Decimal(f"{value:.3f}") if isinstance(value, float) else value for key, value in row.items()}
+        for row in rows
+    ]

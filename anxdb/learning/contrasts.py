@@ -1,0 +1,61 @@
+"""How far each feature differs between the two classes."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from anxdb.learning.samples import Floats, Ints, Mask
+
+
+class Contrast(NamedTuple):
+    """Positive values mean higher in the anxious class."""
+
+    paired: bool
+    t: float
+    cohens_d: float
+    p_value: float
+
+
+def contrast_windows(values: Floats, anxious: Mask) -> Contrast | None:
+    """Welch's test with each window as an observation, as in Table 5 of Sahu, Gupta and Lone (2025)."""
+    defined = ~np.isnan(values)
+    return _contrast(values[defined & anxious], values[defined & ~anxious], paired=False)
+
+
+def contrast_people(values: Floats, anxious: Mask, person: Ints) -> Contrast | None:
+    """The same on each person's mean. If most people have both labels, they alone are used, in a paired test."""
+    defined = ~np.isnan(values)
+    (tense, tense_means), (calm, calm_means) = (
+        _means(values[rows], person[rows]) for rows in (defined & anxious, defined & ~anxious)
+    )
+    both, in_tense, in_calm = np.intersect1d(tense, calm, return_indices=True)
+    if 2 * len(both) > len(np.union1d(tense, calm)):
+        return _contrast(tense_means[in_tense], calm_means[in_calm], paired=True)
+    return _contrast(tense_means, calm_means, paired=False)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's (1979) adjustment, which bounds the chance of any false finding however the tests are related."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def _means(values: Floats, person: Ints) -> tuple[Ints, Floats]:
+    people, row_person, windows = np.unique(person, return_inverse=True, return_counts=True)
+    return people, np.bincount(row_person, values) / windows
+
+
+def _contrast(tense: Floats, calm: Floats, paired: bool) -> Contrast | None:
+    """None where there is too little to test, or nothing varies."""
+    if min(len(tense), len(calm)) < 2 or np.ptp(tense) + np.ptp(calm) == 0:
+        return None
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        test = stats.ttest_rel(tense, calm) if paired else stats.ttest_ind(tense, calm, equal_var=False)
+    pooled_variance = (len(tense) * tense.var() + len(calm) * calm.var()) / (len(tense) + len(calm) - 2)
+    cohens_d = float((tense.mean() - calm.mean()) / np.sqrt(pooled_variance))
+    found = Contrast(paired, float(test.statistic), cohens_d, float(test.pvalue))
+    return found if np.isfinite(found).all() else None

@@ -1,0 +1,79 @@
+"""Going back to a stored cell: finding it, rebuilding its job, and refitting its model."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from anxdb.db.models.experiments import FINE_TUNED, Cell
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.learning.trials import Job
+from anxdb.stages.experiment.datasets import Datasets, pool_name
+from anxdb.stages.experiment.jobs import cell_job
+from anxdb.stages.experiment.plan import CellKey
+from anxdb.stages.experiment.recipe import ExperimentRecipe
+from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
+from anxdb.stages.experiment.windows import Windows
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which cells a user means, as they typed it. What they left out matches anything."""
+
+    train: str | None = None
+    test: str | None = None
+    feature_sets: str | None = None
+    classifier: str | None = None
+
+    def spelt(self, recipe: ExperimentRecipe, datasets: Datasets) -> dict[str, str]:
+        """The stored value of each column that was given."""
+        values = {
+            "train": self.train and pool_name(datasets.find(self.train)),
+            "test": self.test and pool_name(datasets.find(self.test)),
+            "feature_sets": self.feature_sets and recipe.combination(self.feature_sets),
+            "classifier": self.classifier and recipe.classifier(self.classifier),
+        }
+        return {column: value for column, value in values.items() if value}
+
+
+@dataclass(frozen=True)
+class OpenCell:
+    """A current cell with the job that computed it. `columns` names the features of the job's samples.
+
+    `anxdb.learning.evaluate.refit(job)` gives back its model.
+    """
+
+    cell: Cell
+    recipe: ExperimentRecipe
+    feature_recipe: FeatureRecipe
+    columns: tuple[str, ...]
+    job: Job
+
+
+def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> OpenCell:
+    """The one cell of an experiment that matches. It must have run, on the data as they are now."""
+    datasets = Datasets.read(study)
+    with study.read() as db:
+        experiment = find_experiment(db, experiment_name)
+        recipe = stored_recipe(experiment)
+        matching = select(Cell).filter_by(experiment_id=experiment.id, **wanted.spelt(recipe, datasets))
+        cells = db.scalars(matching.where(Cell.classifier != FINE_TUNED)).all()
+        features = feature_recipe_of(db, recipe)
+    if len(cells) != 1:
+        raise AnxdbError(
+            f"{len(cells) or 'No'} cells of experiment {experiment.name!r} match, and one is needed. "
+            "Name it with --train, --test, --feature-sets and --classifier. "
+            "See them with: anxdb experiment show --cells"
+        )
+    cell = cells[0]
+    if features.fingerprint not in cell.inputs or not {*cell.inputs} <= {*datasets.versions.values()}:
+        raise AnxdbError(
+            f"The data of {experiment.name!r} have changed since it ran. Run the experiment again."
+        )
+    if cell.reason:
+        raise AnxdbError(f"That cell could not run: {cell.reason}. Choose another.")
+    key = CellKey.of(cell)
+    narrowed = recipe.changed(feature_sets=[key.feature_sets])
+    job, columns = cell_job(Windows(study, narrowed, datasets, key.train + key.test, features.relation), key)
+    return OpenCell(cell, recipe, features, columns, job)

@@ -1,0 +1,54 @@
+"""The study's datasets as an experiment sees them: what they hold, and their present versions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from anxdb.db.query import snapshot
+from anxdb.db.study import Study
+from anxdb.stages.experiment.recipe import spelt
+
+Pool = tuple[str, ...]
+"""One dataset's name, or several that are used as one."""
+
+_COHORTS = "select dataset, cohort from datasets order by dataset_id"
+_ACTIVITIES = "select dataset, activity_id from dataset_activities join activity_inputs using (activity_id)"
+_VERSIONS = "select kind, name, version from input_versions"
+
+
+def pool_name(pool: Pool) -> str:
+    return "+".join(pool)
+
+
+@dataclass(frozen=True)
+class Datasets:
+    """Each dataset's cohort and its labelled, recorded activities, with the rows of `input_versions`."""
+
+    cohorts: dict[str, str]
+    activities: dict[str, set[int]]
+    versions: dict[tuple[str, str], str]
+
+    @classmethod
+    def read(cls, study: Study) -> Self:
+        activities = defaultdict(set)
+        with snapshot(study, _COHORTS, _ACTIVITIES, _VERSIONS) as duck:
+            cohorts = dict(duck.execute(_COHORTS).fetchall())
+            for dataset, activity in duck.execute(_ACTIVITIES).fetchall():
+                activities[dataset].add(activity)
+            versions = {(kind, name): version for kind, name, version in duck.execute(_VERSIONS).fetchall()}
+        return cls(cohorts, dict(activities), versions)
+
+    @property
+    def filled(self) -> list[str]:
+        """The datasets that hold anything."""
+        return [name for name in self.cohorts if name in self.activities]
+
+    def find(self, typed: str) -> Pool:
+        """The dataset of that name, which may itself hold a `+`, or else the pool that it spells."""
+        whole = typed.strip().casefold() in map(str.casefold, self.cohorts)
+        names = {spelt(part, self.cohorts, "dataset") for part in ([typed] if whole else typed.split("+"))}
+        return tuple(name for name in self.cohorts if name in names)
+
+    def activities_of(self, pool: Iterable[str]) -> set[int]:
+        return set().union(*(self.activities.get(name, ()) for name in pool))

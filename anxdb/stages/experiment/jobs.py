@@ -1,0 +1,87 @@
+"""Gathering the cells that can share models into jobs for the workers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from anxdb.db.models.experiments import FINE_TUNED
+from anxdb.learning.samples import CannotRunError
+from anxdb.learning.trials import Job, Target
+from anxdb.stages.experiment.datasets import Pool
+from anxdb.stages.experiment.plan import CellKey, Work
+from anxdb.stages.experiment.windows import Windows
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Cells with the same training dataset, features and classifier: one job's worth."""
+
+    features: tuple[str, ...]
+    work: list[Work]
+
+    @property
+    def key(self) -> CellKey:
+        return self.work[0].key
+
+
+def bundle_work(windows: Windows, work: Iterable[Work]) -> tuple[list[Bundle], list[tuple[Work, str]]]:
+    """The jobs to run, largest first so that the workers finish together; and what cannot run, with why."""
+    groups = defaultdict(list)
+    checked: dict[tuple[Pool, Pool, str], tuple[str, ...] | str] = {}
+    refused = []
+    for each in work:
+        key = each.key
+        if key[:3] not in checked:
+            checked[key[:3]] = _features_or_reason(windows, key)
+        found = checked[key[:3]]
+        if isinstance(found, str):
+            refused.append((each, found))
+        else:
+            alone = key.test if key.classifier == FINE_TUNED else None
+            groups[found, key.train, key.feature_sets, key.classifier, alone].append(each)
+    bundles = [Bundle(group[0], members) for group, members in groups.items()]
+    sizes = {pool: int(windows.rows(pool).sum()) for pool in {bundle.key.train for bundle in bundles}}
+    return sorted(bundles, key=lambda bundle: -sizes[bundle.key.train]), refused
+
+
+def build_jobs(windows: Windows, bundles: Sequence[Bundle]) -> Iterator[Job]:
+    """Each bundle's job, made only when it is asked for, since a job holds copies of its data."""
+    recipe = windows.recipe
+    for bundle in bundles:
+        key = bundle.key
+        train, assignment = windows.samples(key.train, bundle.features), windows.assignment(key.train)
+        targets = tuple(
+            Target(
+                train if each.key.test == key.train else windows.samples(each.key.test, bundle.features),
+                within=each.key.test == key.train,
+                overlaps=not assignment.keys().isdisjoint(windows.assignment(each.key.test)),
+                score=each.completes is None,
+                validate=each.validate,
+            )
+            for each in bundle.work
+        )
+        classifier = recipe.estimators.get(key.classifier, key.classifier)
+        yield Job(train, assignment, classifier, recipe.method, targets, key.classifier == FINE_TUNED)
+
+
+def cell_job(windows: Windows, key: CellKey) -> tuple[Job, tuple[str, ...]]:
+    """The job of one cell, and the names of its columns. It may raise CannotRunError."""
+    features = _checked_features(windows, key)
+    return next(build_jobs(windows, [Bundle(features, [Work(key, [], validate=False)])])), features
+
+
+def _features_or_reason(windows: Windows, key: CellKey) -> tuple[str, ...] | str:
+    try:
+        return _checked_features(windows, key)
+    except CannotRunError as error:
+        return str(error)
+
+
+def _checked_features(windows: Windows, key: CellKey) -> tuple[str, ...]:
+    repeats = key.train != key.test and (windows.rows(key.train) & windows.rows(key.test)).any()
+    if repeats and windows.recipe.shared_people == "allow":
+        raise CannotRunError("the same windows would be both trained on and tested")
+    features = windows.features(key.feature_sets, key.train, key.test)
+    for pool in dict.fromkeys([key.train, key.test]):
+        windows.samples(pool, features)
+    return features

@@ -1,0 +1,127 @@
+"""An experiment's recipe, as written in pipelines/experiments/."""
+
+import re
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from anxdb.errors import AnxdbError, suggest
+from anxdb.features.definitions import FEATURE_NAMES, FEATURE_SETS
+from anxdb.learning.method import CLASSIFIERS, Estimator, Method
+from anxdb.recipes import Recipe, Section
+
+ELAPSED = "elapsed_s"
+PAPERS_COMBINATIONS = tuple(
+    "+".join(sets) for size in range(1, len(FEATURE_SETS) + 1) for sets in combinations(FEATURE_SETS, size)
+)
+_NAME = re.compile(r"\w[\w.-]{0,39}")
+
+
+class FeatureSet(Section):
+    """Features by name, or whole sets such as F5.
+
+    With `shared_signals`, those of a signal that either dataset lacks are left out. A `control` is run and
+    reported, but never chosen.
+    """
+
+    features: tuple[str, ...] = Field(min_length=1)
+    shared_signals: bool = False
+    control: bool = False
+
+
+BUILT_IN_SETS = {
+    **{name: FeatureSet(features=features) for name, features in FEATURE_SETS.items()},
+    "all": FeatureSet(features=FEATURE_NAMES, shared_signals=True),
+    "time": FeatureSet(features=(ELAPSED,), control=True),
+}
+
+
+class ExperimentRecipe(Recipe, Method):
+    """A method, and the grid that it is run over. An empty `train` or `test` means every dataset."""
+
+    folder: ClassVar[str] = "experiments"
+
+    description: str = ""
+    features: str = "default"
+    train: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    pools: tuple[str, ...] = ()
+    skip_pairs: tuple[tuple[str, str], ...] = ()
+    leave_one_cohort_out: bool = False
+    feature_sets: tuple[str, ...] = Field(PAPERS_COMBINATIONS, min_length=1)
+    classifiers: tuple[str, ...] = Field(tuple(CLASSIFIERS), min_length=1)
+    sets: dict[str, FeatureSet] = Field(default_factory=dict)
+    estimators: dict[str, Estimator] = Field(default_factory=dict)
+
+    @property
+    def method(self) -> Method:
+        """The settings alone, which a worker can unpickle without importing the database."""
+        return Method(**{name: getattr(self, name) for name in Method.model_fields})
+
+    def values(self) -> dict[str, Any]:
+        """Every setting, as JSON values that `checked` reads back."""
+        return self.model_dump(mode="json", by_alias=True)
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values, which are checked as a file's would be."""
+        return self.checked(self.values() | values, f"Recipe {self.name}")
+
+    def combination(self, typed: str) -> str:
+        """The one spelling of a combination of feature sets: `f5 + F1` is `F1+F5`."""
+        known = [*BUILT_IN_SETS, *self.sets]
+        parts = {spelt(part, known, "feature set") for part in typed.split("+")}
+        return "+".join(sorted(parts, key=lambda name: (name not in BUILT_IN_SETS, name)))
+
+    def classifier(self, typed: str) -> str:
+        return spelt(typed, [*CLASSIFIERS, *self.estimators], "classifier")
+
+    def sets_of(self, combination: str) -> list[FeatureSet]:
+        """The sets of a combination, each with its features spelt out."""
+        sets = [BUILT_IN_SETS.get(name) or self.sets[name] for name in combination.split("+")]
+        return [each.model_copy(update={"features": _spell_out(each.features)}) for each in sets]
+
+    def is_control(self, combination: str) -> bool:
+        return any((BUILT_IN_SETS.get(name) or self.sets[name]).control for name in combination.split("+"))
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> Self:
+        try:
+            _check_new_names(self.sets, BUILT_IN_SETS, "feature set")
+            _check_new_names(self.estimators, CLASSIFIERS, "classifier")
+            tuned = [self.fine_tuning.feature_sets] if self.fine_tuning else []
+            for typed in (*self.feature_sets, *self.sets, *tuned):
+                self.sets_of(self.combination(typed))
+            for typed in self.classifiers:
+                self.classifier(typed)
+        except AnxdbError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+
+def spelt(typed: str, known: Iterable[str], kind: str) -> str:
+    """The known name that someone typed, in any letter case."""
+    by_folded = {name.casefold(): name for name in known}
+    if found := by_folded.get(typed.strip().casefold()):
+        return found
+    raise AnxdbError(f"There is no {kind} {typed.strip()!r}. {suggest(typed, by_folded.values())}")
+
+
+def _spell_out(names: Iterable[str]) -> tuple[str, ...]:
+    known = {*BUILT_IN_SETS, *FEATURE_NAMES, ELAPSED}
+    features: list[str] = []
+    for typed in names:
+        name = typed if typed in known else spelt(typed, known, "feature")
+        features.extend(BUILT_IN_SETS[name].features if name in BUILT_IN_SETS else [name])
+    return tuple(dict.fromkeys(features))
+
+
+def _check_new_names(names: Iterable[str], built_in: Iterable[str], kind: str) -> None:
+    taken = {name.casefold() for name in built_in}
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise AnxdbError(f"{name!r} cannot name a {kind}. Use up to 40 letters, digits, - and _.")
+        if name.casefold() in taken:
+            raise AnxdbError(f"There is already a {kind} {name!r}. Give yours another name.")
+        taken.add(name.casefold())

@@ -1,0 +1,169 @@
+"""Writing finished cells: their models, evaluations and predictions, a batch to a transaction."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import delete, insert, select, tuple_, update
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.base import Base
+from anxdb.db.models.experiments import FINE_TUNED, Cell, Choice, Evaluation, FittedModel, Importance
+from anxdb.db.store import new_files
+from anxdb.db.study import Study
+from anxdb.hashing import hash_values
+from anxdb.learning import outcomes
+from anxdb.stages.experiment.datasets import pool_name
+from anxdb.stages.experiment.plan import Work
+
+VALIDATION_METRICS = ("auroc", "recall_anxious", "recall_non_anxious")
+PARQUET_OPTIONS = {
+    "compression": "zstd",
+    "use_dictionary": ["evaluation_id", "activity_id", "start_ms", "label"],
+    "row_group_size": 100_000,
+}
+
+
+@dataclass(frozen=True)
+class Done:
+    """A cell's outcome, with the names of the columns that its models were offered."""
+
+    work: Work
+    features: tuple[str, ...]
+    outcome: outcomes.Outcome
+
+
+def store_batch(study: Study, experiment_id: int, batch: Sequence[Done]) -> None:
+    """Store cells, all or none. The choices that they could alter go, to be made again."""
+    new = [done for done in batch if done.work.completes is None]
+    pairs = {(pool_name(done.work.key.train), pool_name(done.work.key.test)) for done in batch}
+    with new_files(study) as files, study.write() as db:
+        in_batch = tuple_(Choice.train, Choice.test).in_(sorted(pairs))
+        db.execute(delete(Choice).where(Choice.experiment_id == experiment_id, in_batch))
+        db.execute(
+            delete(Cell).where(Cell.id.in_([done.work.replaces for done in new if done.work.replaces]))
+        )
+        for done in batch:
+            if done.work.completes is not None:
+                _add_validation(db, done)
+        cell_ids = _insert(db, Cell, [_cell_row(experiment_id, done) for done in new])
+        scored = [
+            (cell_id, done) for cell_id, done in zip(cell_ids, new, strict=True) if not done.outcome.reason
+        ]
+        if not scored:
+            return
+        evaluation_ids = _insert_evaluations(db, experiment_id, scored)
+        _insert(db, Importance, [row for cell_id, done in scored for row in _importance_rows(cell_id, done)])
+        evaluations = [each for _, done in scored for each in done.outcome.evaluations]
+        file = files.write_table("predictions", _predictions(evaluation_ids, evaluations), **PARQUET_OPTIONS)
+        db.add(file)
+        db.flush()
+        db.execute(
+            update(Cell).where(Cell.id.in_([cell_id for cell_id, _ in scored])).values(file_id=file.id)
+        )
+
+
+def _insert(db: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> list[int]:
+    return [db.connection().execute(insert(table).returning(table.id), row).scalar_one() for row in rows]
+
+
+def _cell_row(experiment_id: int, done: Done) -> dict[str, Any]:
+    key = done.work.key
+    return {
+        "experiment_id": experiment_id,
+        "train": pool_name(key.train),
+        "test": pool_name(key.test),
+        "feature_sets": key.feature_sets,
+        "classifier": key.classifier,
+        "train_datasets": key.train,
+        "test_datasets": key.test,
+        "inputs": done.work.inputs,
+        "validated": done.work.validate,
+        "reason": done.outcome.reason,
+        **done.outcome.summary,
+    }
+
+
+def _insert_evaluations(db: Session, experiment_id: int, cells: Sequence[tuple[int, Done]]) -> list[int]:
+    rows = []
+    models: dict[str, int] = {}
+    for cell_id, done in cells:
+        for each in done.outcome.evaluations:
+            key = _model_key(done, each.fit)
+            if key not in models:
+                models[key] = _find_or_add_model(db, experiment_id, key, done, each)
+            slope, intercept = each.decision.platt or (None, None)
+            rows.append(
+                {
+                    "cell_id": cell_id,
+                    "model_id": models[key],
+                    "fold": each.fold,
+                    "shares_people": each.shares_people,
+                    "threshold": each.decision.threshold,
+                    "platt_slope": slope,
+                    "platt_intercept": intercept,
+                    **each.metrics,
+                    **_validation_columns(done.outcome.validation.get(each.fold, {})),
+                }
+            )
+    return _insert(db, Evaluation, rows)
+
+
+def _model_key(done: Done, fit: outcomes.Fit) -> str:
+    key, inputs = done.work.key, done.work.inputs
+    trained_on = inputs if key.classifier == FINE_TUNED else inputs[: 1 + len(key.train)]
+    return hash_values(trained_on, fit.rows, key.feature_sets, done.features, key.classifier)
+
+
+def _find_or_add_model(
+    db: Session, experiment_id: int, key: str, done: Done, evaluation: outcomes.Evaluation
+) -> int:
+    same = select(FittedModel.id).where(FittedModel.experiment_id == experiment_id, FittedModel.key == key)
+    if found := db.connection().scalar(same):
+        return int(found)
+    fit, cell = evaluation.fit, done.work.key
+    row = {
+        "experiment_id": experiment_id,
+        "key": key,
+        "train": pool_name(cell.train),
+        "fold": evaluation.fold,
+        "feature_sets": cell.feature_sets,
+        "classifier": cell.classifier,
+        "features": [done.features[column] for column in fit.columns],
+        **{name: getattr(fit, name) for name in ("parameters", "people", "windows", "capped", "weighted")},
+    }
+    return _insert(db, FittedModel, [row])[0]
+
+
+def _add_validation(db: Session, done: Done) -> None:
+    db.execute(update(Cell).where(Cell.id == done.work.completes).values(validated=True))
+    for fold, metrics in done.outcome.validation.items():
+        evaluation = update(Evaluation).where(
+            Evaluation.cell_id == done.work.completes, Evaluation.fold == fold
+        )
+        db.execute(evaluation.values(_validation_columns(metrics)))
+
+
+def _validation_columns(metrics: dict[str, float | None]) -> dict[str, float | None]:
+    return {f"validation_{name}": metrics.get(name) for name in VALIDATION_METRICS}
+
+
+def _importance_rows(cell_id: int, done: Done) -> Iterable[dict[str, Any]]:
+    folds = [each.fit.importances for each in done.outcome.evaluations if each.fit.importances is not None]
+    if folds and done.work.key.train == done.work.key.test:
+        for feature, importance in zip(done.features, np.mean(folds, axis=0).tolist(), strict=True):
+            yield {"cell_id": cell_id, "feature": feature, "importance": importance}
+
+
+def _predictions(ids: Sequence[int], evaluations: Sequence[outcomes.Evaluation]) -> pa.Table:
+    return pa.table(
+        {
+            "evaluation_id": np.repeat(np.array(ids, np.int64), [len(each.activity) for each in evaluations]),
+            "activity_id": np.concatenate([each.activity for each in evaluations]),
+            "start_ms": np.concatenate([each.start_ms for each in evaluations]),
+            "label": np.concatenate([each.scored.anxious for each in evaluations]).astype(np.int8),
+            "score": np.concatenate([each.scored.score for each in evaluations]),
+        }
+    )

@@ -1,0 +1,157 @@
+"""Reading feature windows once, and cutting each cell's samples from them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from anxdb.db.catalog import sql_name
+from anxdb.db.query import snapshot
+from anxdb.db.study import Study
+from anxdb.features.definitions import FEATURES_BY_NAME
+from anxdb.learning.folds import assign_people
+from anxdb.learning.personal import calibrate, rescale
+from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_both_classes
+from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
+from anxdb.stages.experiment.recipe import ELAPSED, ExperimentRecipe
+
+SIGNALS = ("ecg", "eda")
+# A dataset has a signal when that is usable in this share of the windows in which any signal is.
+LEAST_SHARE_WITH_SIGNAL = 0.5
+
+_WINDOWS = """
+with timed as (
+    select *, epoch(started_at - min(started_at) over (partition by participant_id, session_id)) as offset_s
+    from activities
+)
+select
+    a.activity_id, a.participant_id, a.person_id, coalesce(a.session_id, 0) as session_id,
+    coalesce(a.label, 0) as label, lower(a.activity) = lower($baseline) as is_baseline,
+    round(w.start_s * 1000)::bigint as start_ms, coalesce(a.offset_s + w.start_s, 'nan'::double) as elapsed_s,
+    w.ecg_usable, w.eda_usable {columns}
+from {source} w
+join timed a using (activity_id)
+semi join dataset_activities d on d.participant_id = a.participant_id and list_contains($datasets, d.dataset)
+order by a.cohort, a.participant, a.started_at, a.activity_id, w.start_s
+"""
+
+
+class Windows:
+    """Every window of the people in some datasets, in participant order, calibrated as the recipe asks.
+
+    `source` is a feature recipe's relation, or a query that stands in for it.
+    """
+
+    def __init__(
+        self, study: Study, recipe: ExperimentRecipe, datasets: Datasets, names: Iterable[str], source: str
+    ) -> None:
+        self.recipe, self.datasets = recipe, datasets
+        self.names = stored_features(recipe)
+        columns = "".join(
+            f", coalesce(w.{each}::double, 'nan') as {each}" for each in map(sql_name, self.names)
+        )
+        query = _WINDOWS.format(source=source, columns=columns)
+        with snapshot(study, query) as duck:
+            parameters = {"baseline": recipe.calibration.baseline_activity, "datasets": sorted(set(names))}
+            self._columns: dict[str, Any] = duck.execute(query, parameters).fetchnumpy()
+        self._usable = {signal: self._columns[f"{signal}_usable"].copy() for signal in SIGNALS}
+        self._scorable = np.ones(len(self._columns["label"]), bool)
+        self._rows: dict[Pool, Mask] = {}
+        self._assignments: dict[Pool, dict[int, int]] = {}
+        if self.names:
+            self._calibrate()
+        self._usable[ELAPSED] = ~np.isnan(self._columns[ELAPSED])
+
+    def features(self, combination: str, *pools: Pool) -> tuple[str, ...]:
+        """A combination's features, less those that a shrinking set drops for these datasets."""
+        shared = {ELAPSED, *(signal for signal in SIGNALS if all(self._has(signal, pool) for pool in pools))}
+        features = dict.fromkeys(
+            name
+            for each in self.recipe.sets_of(combination)
+            for name in each.features
+            if not each.shared_signals or _signal_of(name) in shared
+        )
+        if not features:
+            raise CannotRunError(
+                f"no usable signal for {combination} is common to the training and test data"
+            )
+        return tuple(features)
+
+    def samples(self, pool: Pool, features: Sequence[str]) -> Samples:
+        """The pool's windows in which every signal that the features need is usable."""
+        name, rows = pool_name(pool), self.rows(pool)
+        if not rows.any():
+            raise CannotRunError(f"{name} has no usable window{self._after_calibration()}")
+        for signal in sorted({_signal_of(feature) for feature in features}):
+            rows = rows & self._usable[signal]
+            if not rows.any():
+                lacks = "activity times" if signal == ELAPSED else f"usable {signal.upper()}"
+                raise CannotRunError(f"{name} has no {lacks}{self._after_calibration()}")
+        column = self._columns
+        keys = (column[key][rows] for key in ("person_id", "activity_id", "start_ms"))
+        X = np.column_stack([column[feature][rows] for feature in features])
+        samples = Samples(X, column["label"][rows] == 1, *keys)
+        if self.recipe.undefined == "drop" and not self.recipe.selection:
+            samples = samples[~np.isnan(X).any(axis=1)]
+            if not len(samples):
+                raise CannotRunError(f"{name} has no window in which every feature is defined")
+        if not has_both_classes(samples.anxious):
+            raise CannotRunError(f"{name} has only one class{self._after_calibration()}")
+        return samples
+
+    def rows(self, pool: Pool) -> Mask:
+        """The pool's windows that any cell could use."""
+        if pool not in self._rows:
+            inside = np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
+            self._rows[pool] = inside & self._scorable & (self._usable["ecg"] | self._usable["eda"])
+        return self._rows[pool]
+
+    def assignment(self, pool: Pool) -> dict[int, int]:
+        """The fold of each of the pool's people."""
+        if pool not in self._assignments:
+            person, label = (self._columns[key][self.rows(pool)] for key in ("person_id", "label"))
+            self._assignments[pool] = assign_people(person, label == 1, self.recipe.folds, self.recipe.seed)
+        return self._assignments[pool]
+
+    def _has(self, signal: str, pool: Pool) -> bool:
+        members = [rows for name in pool if (rows := self.rows((name,))).any()]
+        return all(self._usable[signal][rows].mean() >= LEAST_SHARE_WITH_SIGNAL for rows in members)
+
+    def _after_calibration(self) -> str:
+        against = self.recipe.calibration.against
+        return "" if against == "nothing" else f" once calibrated against each person's {against}"
+
+    def _calibrate(self) -> None:
+        calibration = self.recipe.calibration
+        X = np.column_stack([self._columns.pop(name) for name in self.names])
+        X[~np.isfinite(X)] = np.nan
+        X = rescale(X, calibration) if calibration.against == "nothing" else self._relative_to_person(X)
+        self._columns.update(zip(self.names, X.T, strict=True))
+        if calibration.against == "baseline":
+            self._scorable = ~self._columns["is_baseline"]
+
+    def _relative_to_person(self, X: Floats) -> Floats:
+        column, relative = self._columns, np.empty_like(X)
+        edges = np.flatnonzero(np.diff(column["participant_id"])) + 1
+        for own in np.split(np.arange(len(X)), edges):
+            for activity in np.unique(column["activity_id"][own]):
+                inside = column["activity_id"][own] == activity
+                rows, reference = own[inside], own[~inside]
+                if self.recipe.calibration.against == "baseline":
+                    reference = reference[column["is_baseline"][reference]]
+                same_session = column["session_id"][reference] == column["session_id"][rows[0]]
+                reference = reference[same_session] if same_session.any() else reference
+                relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration)
+                for signal in SIGNALS:
+                    self._usable[signal][rows] &= column[f"{signal}_usable"][reference].any()
+        return relative
+
+
+def stored_features(recipe: ExperimentRecipe) -> list[str]:
+    """The columns of the feature relation that the recipe's grid reads."""
+    sets = (each for typed in recipe.feature_sets for each in recipe.sets_of(recipe.combination(typed)))
+    return list(dict.fromkeys(name for each in sets for name in each.features if name != ELAPSED))
+
+
+def _signal_of(feature: str) -> str:
+    return ELAPSED if feature == ELAPSED else FEATURES_BY_NAME[feature].signal
