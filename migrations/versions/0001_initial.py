@@ -897,6 +897,8 @@ def upgrade() -> None:
         sa.Column("id", INT, nullable=False),
         sa.Column("description_id", INT, nullable=False),
         sa.Column("activity_id", INT, nullable=False),
+        sa.Column("dataset", sa.Text(), nullable=False),
+        sa.Column("label", INT, nullable=False),
         sa.Column("feature_set", sa.Text(), nullable=False),
         sa.Column("lost_to", sa.Text(), nullable=True),
         sa.Column("windows", INT, nullable=False),
