@@ -1,0 +1,103 @@
+"""What the views share: the study, its rows, forms that save, and what was typed into them."""
+
+import inspect
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import wraps
+from typing import Any, TypeVar
+
+from flask import Blueprint, abort, current_app, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import Session
+from werkzeug import Response
+
+from anxdb.db.models.base import Base
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.lab.text import clean_text
+
+MOST_PAGES = 10**6
+
+Row = TypeVar("Row", bound=Base)
+Save = Callable[..., Response | str | None]
+
+
+def the_study() -> Study:
+    """The study being served."""
+    study: Study = current_app.config["STUDY"]
+    return study
+
+
+def saving(reason: str | None = None) -> AbstractContextManager[Session]:
+    """A transaction in the name of whoever is signed in."""
+    return the_study().write(g.staff, reason)
+
+
+def correcting() -> AbstractContextManager[Session]:
+    """A transaction that changes what was recorded, for which the form must give a reason."""
+    return saving(clean_text(text("reason"), "reason"))
+
+
+def row(db: Session, model: type[Row], row_id: int) -> Row:
+    """The row that an address names."""
+    return db.get(model, row_id) or abort(404)
+
+
+def form_on(page: Callable[..., str], views: Blueprint, rule: str) -> Callable[[Save], object]:
+    """Route a form that sits on `page`.
+
+    The view returns a message to show there, or a redirect to elsewhere. If it raises AnxdbError, the page
+    comes back with the error, and with what was typed still in the form.
+    """
+
+    def register(save: Save) -> object:
+        @wraps(save)
+        def view(**arguments: Any) -> ResponseReturnValue:
+            own = {name: arguments[name] for name in inspect.signature(page).parameters}
+            try:
+                outcome = save(**arguments)
+            except AnxdbError as error:
+                g.problem = str(error)
+                return page(**own), 422
+            if isinstance(outcome, Response):
+                return outcome
+            if outcome:
+                flash(outcome)
+            return go_to(f".{page.__name__}", **own)
+
+        return views.post(rule)(view)
+
+    return register
+
+
+def go_to(endpoint: str, **arguments: Any) -> Response:
+    """Send the browser to a page that it can reload without saving again."""
+    return redirect(url_for(endpoint, **arguments), 303)
+
+
+def page_number() -> int:
+    """Which page of a long list is wanted."""
+    return min(max(request.args.get("page", 1, type=int), 1), MOST_PAGES)
+
+
+def text(name: str) -> str:
+    """A field of the form, or nothing if it was left out."""
+    return request.form.get(name, "").strip()
+
+
+def number(name: str, what: str) -> float | None:
+    """A numeric field of the form, unless it is blank."""
+    if not text(name):
+        return None
+    value = request.form.get(name, math.nan, type=float)
+    if not math.isfinite(value):
+        raise AnxdbError(f"The {what} is not a number. Type digits, with a point for any decimals.")
+    return value
+
+
+def typed(action: str, name: str, stored: object = None) -> object:
+    """What to put in a field: what was typed, if this form was just refused, or else the stored value."""
+    if "problem" in g and request.path == action:
+        return request.form.get(name, "")
+    return "" if stored is None else stored

@@ -1,0 +1,100 @@
+"""Serving the console: on this computer alone, or further afield over TLS."""
+
+import ipaddress
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Thread
+
+from cheroot.ssl.builtin import BuiltinSSLAdapter
+from cheroot.wsgi import Server
+
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.web.app import create_app
+from anxdb.web.verdicts import warm_up
+
+MAX_HEADER_BYTES = 64_000
+THREADS = 16
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where to listen, and the names by which other devices may ask for the console."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    names: tuple[str, ...] = ()
+    certificate: Path | None = None
+    key: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.key and not self.certificate:
+            raise AnxdbError("--key needs its certificate. Add --cert.")
+        if not self.certificate and (self.names or not _is_loopback(self.host)):
+            raise AnxdbError(
+                "Beyond this computer the console is served only over TLS. Add --cert and --key, "
+                "or leave out --host and --name."
+            )
+        if self.host in ("", "0.0.0.0", "::") and not self.names:
+            raise AnxdbError("Say by what name or address tablets reach this computer, with --name.")
+
+    @property
+    def public_names(self) -> tuple[str, ...]:
+        """The names that another device can use, of which there are none on loopback."""
+        return self.names or (() if _is_loopback(self.host) else (self.host,))
+
+    def url(self, port: int) -> str:
+        name = next(iter(self.names), self.host)
+        return f"{'https' if self.certificate else 'http'}://{f'[{name}]' if ':' in name else name}:{port}"
+
+
+@dataclass(frozen=True)
+class Console:
+    """A console that is listening, and answers once `server.serve()` is called."""
+
+    server: Server
+    url: str
+    setup_url: str | None
+
+
+@contextmanager
+def listening(study: Study, address: Address) -> Iterator[Console]:
+    """Take the port, and give it back afterwards."""
+    app = create_app(study, names=(address.host, *address.names), tls=address.certificate is not None)
+    server = Server((address.host, address.port), app, THREADS, "anxdb", request_queue_size=64)
+    server.max_request_header_size = MAX_HEADER_BYTES
+    if address.certificate:
+        server.ssl_adapter = _tls(address.certificate, address.key)
+    try:
+        server.prepare()
+    except OSError as error:
+        raise AnxdbError(
+            f"Cannot listen on {address.host}, port {address.port}: {error}. Choose another --port or --host."
+        ) from None
+    try:
+        url, token = address.url(int(server.bind_addr[1])), app.config["SETUP_TOKEN"]
+        app.config["PUBLIC_URL"] = url if address.public_names else None
+        Thread(target=warm_up, daemon=True).start()
+        yield Console(server, url, token and f"{url}/setup/{token}")
+    finally:
+        server.stop()
+
+
+def _tls(certificate: Path, key: Path | None) -> BuiltinSSLAdapter:
+    try:
+        return BuiltinSSLAdapter(str(certificate), str(key or certificate))
+    except ssl.SSLError:
+        raise AnxdbError(
+            f"{certificate} and {key or 'the key in it'} are not a certificate and its private key. "
+            "Give both in PEM format, with --cert and --key."
+        ) from None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,19 @@
+// A page that is open in another tab goes blank as soon as its browser is signed out, as at a hand-over.
+const CHECK_EVERY_MS = 2000;
+const address = document.querySelector("header").dataset.signedIn;
+
+async function checkSignIn() {
+  const response = await fetch(address, { signal: AbortSignal.timeout(5 * CHECK_EVERY_MS) }).catch(() => null);
+  document.getElementById("offline").hidden = response !== null;
+  if (response?.status !== 403) return document.body.classList.remove("veiled");
+  document.body.replaceChildren();
+  location.replace(location.pathname);
+}
+
+setInterval(() => document.hidden || checkSignIn(), CHECK_EVERY_MS);
+
+// A tab in the background is veiled until the server says that it may still be seen.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) document.body.classList.add("veiled");
+  else checkSignIn();
+});

@@ -1,0 +1,89 @@
+"""Receiving recordings. Their bytes never leave the study's own folder, and no copy stays behind."""
+
+import os
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryFile
+from typing import IO
+
+from flask import Request, flash, g, request
+
+from anxdb.db.disk import PRIVATE_FILE, make_folder, scratch_folder
+from anxdb.db.locks import exclusively
+from anxdb.db.models.recordings import SignalFile
+from anxdb.db.store import STORE
+from anxdb.errors import AnxdbError
+from anxdb.readers.recording import SIGNALS, Hints
+from anxdb.readers.times import parse_instant
+from anxdb.stages.ingest.signals import import_signals
+from anxdb.web.pages import number, text, the_study
+
+MAX_NAME_BYTES = 200
+# A message travels in a cookie, which a browser drops whole if it is over 4 KB.
+MAX_NOTICE_LENGTH = 1500
+# A WFDB record's samples are read through its header.
+_COMPANION_SUFFIX = ".dat"
+
+
+class PrivateRequest(Request):
+    """Spools uploads inside the study, where Werkzeug would use the system's shared temporary folder."""
+
+    def _get_file_stream(self, *_: object, **__: object) -> IO[bytes]:
+        folder = the_study().root / STORE
+        make_folder(folder)
+        return TemporaryFile(dir=folder)
+
+
+def import_uploads(cohort: str, participant: str | None, session: str | None = None) -> list[SignalFile]:
+    """Import the request's files, all or none. Without a participant, each goes to its device's wearer."""
+    study, hints = the_study(), _typed_hints()
+    with exclusively(study.root, "import"), scratch_folder(study.root / STORE) as folder:
+        prefix = f"{folder}{os.sep}"
+        paths = _save_uploads(folder)
+        try:
+            outcome = import_signals(
+                study,
+                [path for path in paths if path.suffix.lower() != _COMPANION_SUFFIX] or paths,
+                hints,
+                participant=participant,
+                cohort=cohort,
+                activity=text("activity") or None,
+                session=session,
+                clock_offset_s=number("clock_offset", "clock offset") or 0.0,
+                actor=g.staff,
+            )
+        except AnxdbError as error:
+            advice = " Choose the files again; options such as these are in the form." * (" --" in str(error))
+            raise AnxdbError(str(error).replace(prefix, "") + advice) from None
+    flash(str(outcome))
+    if outcome.notes:
+        flash("\n".join(outcome.notes).replace(prefix, "")[:MAX_NOTICE_LENGTH], "warn")
+    return outcome.recordings
+
+
+def _typed_hints() -> Hints:
+    return Hints(
+        signal=next((signal for signal in SIGNALS if signal == text("signal")), None),
+        column=text("column") or None,
+        rate=number("rate", "sampling rate"),
+        unit=text("unit") or None,
+        start=parse_instant(text("start"), the_study().timezone) if text("start") else None,
+    )
+
+
+def _save_uploads(folder: Path) -> list[Path]:
+    """Each file keeps its own name, by which readers know a format or a device."""
+    paths = []
+    for upload in filter(None, request.files.getlist("files")):
+        name = PureWindowsPath(upload.filename or "").name
+        if not name.strip(". ") or not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
+            raise AnxdbError("A file's name cannot be used. Rename it, and choose it again.")
+        path = folder / name
+        if path.exists():
+            raise AnxdbError(f"Two files are named {name}. Upload them one at a time.")
+        path.touch(PRIVATE_FILE)
+        upload.save(path)
+        upload.close()
+        paths.append(path)
+    if not paths:
+        raise AnxdbError("No file was chosen. Choose a recording, then press Upload.")
+    return paths

@@ -1,0 +1,107 @@
+"""One activity: its questionnaire, the link that hands it over, and corrections."""
+
+from datetime import datetime
+
+import segno
+from flask import Blueprint, current_app, flash, render_template, url_for
+from werkzeug import Response
+
+from anxdb.db.models.activities import Activity
+from anxdb.lab.activities import delete_activity, edit_activity
+from anxdb.lab.links import issue_link, link_token, live_link
+from anxdb.lab.responses import correct_response, record_response
+from anxdb.readers.times import parse_instant
+from anxdb.web.display import local
+from anxdb.web.history import history_of
+from anxdb.web.pages import correcting, form_on, go_to, row, saving, text, the_study
+from anxdb.web.questions import form_for, typed_answers
+
+views = Blueprint("activities", __name__, url_prefix="/activities/<id:activity_id>")
+
+TIME_PATTERN = "%Y-%m-%d %H:%M:%S"
+
+
+@views.get("")
+def show(activity_id: int) -> str:
+    with the_study().read() as db:
+        activity = row(db, Activity, activity_id)
+        answers = activity.response.answers if activity.response else []
+        return render_template(
+            "activity.html",
+            activity=activity,
+            form=form_for(db, activity),
+            answers={answer.item.code: answer.value for answer in answers},
+            history=history_of(db, activity.participant_id, activity),
+            time_pattern=TIME_PATTERN,
+        )
+
+
+@form_on(show, views, "/answers")
+def record_answers(activity_id: int) -> Response:
+    with saving() as db:
+        activity = row(db, Activity, activity_id)
+        record_response(db, activity, typed_answers(form_for(db, activity)))
+        flash(f"{activity.participant.code}'s answers were saved.")
+        return _back_from(activity)
+
+
+@form_on(show, views, "/corrections")
+def correct_answers(activity_id: int) -> str:
+    with correcting() as db:
+        activity = row(db, Activity, activity_id)
+        correct_response(db, activity, typed_answers(form_for(db, activity)))
+    return "The answers were corrected."
+
+
+@form_on(show, views, "/times")
+def correct_times(activity_id: int) -> str:
+    with correcting() as db:
+        activity = row(db, Activity, activity_id)
+        start, end = _typed_time("start", activity.started_at), _typed_time("end", activity.ended_at)
+        edit_activity(db, activity, started_at=start, ended_at=end)
+    return "The times were corrected."
+
+
+@form_on(show, views, "/delete")
+def delete(activity_id: int) -> Response:
+    with correcting() as db:
+        activity = row(db, Activity, activity_id)
+        delete_activity(db, activity)
+        flash(f"{activity.participant.code}'s {activity.name} was deleted.")
+        return _back_from(activity)
+
+
+@form_on(show, views, "/link")
+def make_link(activity_id: int) -> Response:
+    with saving() as db:
+        token = link_token(db, issue_link(db, row(db, Activity, activity_id)))
+    if text("device") == "this":
+        return go_to("answers.questions", token=token)
+    return go_to(".show_link", activity_id=activity_id)
+
+
+@views.get("/link")
+def show_link(activity_id: int) -> str | Response:
+    with the_study().read() as db:
+        activity = row(db, Activity, activity_id)
+        link = live_link(db, activity)
+        if link is None:
+            return _back_from(activity)
+        public = current_app.config["PUBLIC_URL"]
+        path = url_for("answers.questions", token=link_token(db, link), _external=not public)
+        url = (public or "") + path
+        qr_code = segno.make(url).svg_data_uri(scale=7, light="white") if public else None
+        return render_template("link.html", activity=activity, link=link, url=url, qr_code=qr_code)
+
+
+def _typed_time(name: str, stored: datetime | None) -> datetime | None:
+    # The form shows whole seconds, so a time that was left alone keeps its fraction.
+    if text(name) == local(stored, TIME_PATTERN):
+        return stored
+    return parse_instant(text(name), the_study().timezone) if text(name) else None
+
+
+def _back_from(activity: Activity) -> Response:
+    if activity.session_id:
+        return go_to("sessions.show", session_id=activity.session_id)
+    return go_to("participants.show", participant_id=activity.participant_id)

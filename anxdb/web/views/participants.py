@@ -1,0 +1,97 @@
+"""The overview of a cohort, and one participant's page."""
+
+from flask import Blueprint, flash, render_template, request
+from sqlalchemy import func, select
+from werkzeug import Response
+
+from anxdb.db.models.base import now
+from anxdb.db.models.people import Cohort, Participant
+from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.lab.activities import activities_of
+from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
+from anxdb.lab.participants import edit_participant, find_participant
+from anxdb.web.enrolment import enrol_from_form, typed_details
+from anxdb.web.history import history_of
+from anxdb.web.overview import Overview
+from anxdb.web.pages import correcting, form_on, go_to, page_number, row, saving, text, the_study
+from anxdb.web.uploads import import_uploads
+
+views = Blueprint("participants", __name__, url_prefix="/participants")
+
+PAGE_SIZE = 30
+
+
+@views.get("")
+def index() -> str:
+    with the_study().read() as db:
+        cohorts = db.scalars(select(Cohort).order_by(Cohort.name != DEFAULT_COHORT, Cohort.name)).all()
+        if not cohorts:
+            return render_template("overview.html", cohort=None)
+        cohort = next((each for each in cohorts if str(each.id) == request.args.get("cohort")), cohorts[0])
+        overview, page = Overview(db, cohort), page_number()
+        lines = overview.lines((page - 1) * PAGE_SIZE, PAGE_SIZE + 1, "attention" in request.args)
+        return render_template(
+            "overview.html",
+            cohorts=cohorts,
+            cohort=cohort,
+            overview=overview,
+            lines=lines[:PAGE_SIZE],
+            page=page,
+            more=len(lines) > PAGE_SIZE,
+        )
+
+
+@form_on(index, views, "/find")
+def find() -> Response:
+    with the_study().read() as db:
+        return go_to(".show", participant_id=find_participant(db, text("code"), text("cohort")).id)
+
+
+@form_on(index, views, "/enrol")
+def enrol() -> Response:
+    with saving() as db:
+        newest = db.scalar(select(func.max(Participant.id))) or 0
+        participant = enrol_from_form(db, ensure_cohort(db, DEFAULT_COHORT))
+    if participant.id > newest:
+        flash(f"{participant.code} is enrolled.")
+    else:
+        flash(f"{participant.code} was already enrolled. Someone new needs a code of their own.", "warn")
+    return go_to(".show", participant_id=participant.id)
+
+
+@views.get("/<id:participant_id>")
+def show(participant_id: int) -> str:
+    own = {"participant_id": participant_id}
+    with the_study().read() as db:
+        participant = row(db, Participant, participant_id)
+        return render_template(
+            "participant.html",
+            participant=participant,
+            activities=activities_of(db, participant),
+            recordings=db.scalars(select(SignalFile).filter_by(**own).order_by(SignalFile.id)).all(),
+            exclusion=db.scalar(select(Exclusion).filter_by(**own, signal_file_id=None)),
+            history=history_of(db, participant_id),
+        )
+
+
+@form_on(show, views, "/<id:participant_id>/details")
+def correct_details(participant_id: int) -> str:
+    with correcting() as db:
+        edit_participant(db, row(db, Participant, participant_id), text("code"), **typed_details())
+    return "The details were corrected."
+
+
+@form_on(show, views, "/<id:participant_id>/consent")
+def record_consent(participant_id: int) -> str:
+    with saving() as db:
+        participant = row(db, Participant, participant_id)
+        participant.consented_at = participant.consented_at or now()
+    return "Consent is recorded."
+
+
+@form_on(show, views, "/<id:participant_id>/recordings")
+def upload(participant_id: int) -> Response:
+    with the_study().read() as db:
+        participant = row(db, Participant, participant_id)
+        cohort, code = participant.cohort.name, participant.code
+    return go_to("recordings.show", recording_id=import_uploads(cohort, code)[0].id)

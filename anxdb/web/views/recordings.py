@@ -1,0 +1,153 @@
+"""The signal view: a recording beside those made with it, and what can be corrected there."""
+
+from dataclasses import dataclass
+
+from flask import Blueprint, abort, flash, render_template, request
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload
+from werkzeug import Response
+
+from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.errors import AnxdbError
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.lab import recordings
+from anxdb.lab.activities import activities_of
+from anxdb.web.pages import correcting, form_on, go_to, number, row, saving, text, the_study
+from anxdb.web.placement import Span, excluded_spans, span_of, start_of
+from anxdb.web.traces import Lane, Source, View, lanes_of
+from anxdb.web.verdicts import cuts_of, judge
+
+views = Blueprint("recordings", __name__, url_prefix="/recordings/<id:recording_id>")
+
+MOST_PIXELS = 4000
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A participant's recordings, and when those on view begin on the time axis of the one asked for."""
+
+    recording: SignalFile
+    own: list[SignalFile]
+    starts_s: dict[SignalFile, float]
+    exclusions: list[Exclusion]
+
+    @property
+    def whole(self) -> Span:
+        ends_s = (start_s + each.duration_s for each, start_s in self.starts_s.items())
+        return min(self.starts_s.values()), max(ends_s)
+
+
+@views.get("")
+def show(recording_id: int) -> str:
+    with the_study().read() as db:
+        scene = _scene(db, recording_id)
+        held = {}
+        for activity in activities_of(db, scene.recording.participant):
+            for each, start_s in scene.starts_s.items():
+                if span := span_of(activity, each):
+                    held[activity] = {"name": activity.name, "span": (span[0] + start_s, span[1] + start_s)}
+        sessions = {activity.session_id: activity.session.code for activity in held if activity.session}
+        return render_template("recording.html", scene=scene, activities=held, sessions=sessions)
+
+
+@views.get("/lanes")
+def lanes(recording_id: int) -> list[Lane]:
+    study, recipe = the_study(), _recipe()
+    with study.read() as db:
+        scene = _scene(db, recording_id)
+    first_s, last_s = scene.whole
+    from_s = max(first_s, request.args.get("from", first_s, type=float))
+    to_s = min(last_s, request.args.get("to", last_s, type=float))
+    pixels = min(max(request.args.get("width", 1000, type=int), 100), MOST_PIXELS)
+    if to_s <= from_s:
+        abort(400, "That stretch is not part of the recording.")
+    drawn = []
+    for each, start_s in scene.starts_s.items():
+        excluded = excluded_spans(each, scene.exclusions)
+        path = study.root / each.file.path
+        source = Source(path, each.signal, each.rate, each.unit, each.duration_s, excluded, recipe)
+        drawn += lanes_of(source, View(from_s, to_s, pixels, start_s))
+    return drawn
+
+
+@views.get("/verdicts")
+def verdicts(recording_id: int) -> str:
+    study, recipe = the_study(), _recipe()
+    with study.read() as db:
+        scene = _scene(db, recording_id)
+        cuts = {
+            activity: cuts_of(activity, scene.own, scene.exclusions)
+            for activity in activities_of(db, scene.recording.participant)
+            if any(span_of(activity, each) for each in scene.starts_s)
+        }
+    judged = {activity.id: judge(study.root, own, recipe) for activity, own in cuts.items()}
+    return render_template("verdicts.html", judged=judged, recipe=recipe)
+
+
+@form_on(show, views, "/exclusions")
+def exclude(recording_id: int) -> str:
+    from_s, to_s = number("from", "stretch's start"), number("to", "stretch's end")
+    if from_s is None or to_s is None or to_s <= from_s:
+        raise AnxdbError("Select a stretch in the plot, or type its start and a later end in seconds.")
+    with saving(text("reason")) as db:
+        stretches = {
+            each: (max(from_s - start_s, 0), to_s - start_s)
+            for each, start_s in _scene(db, recording_id).starts_s.items()
+            if text("signal") in ("", str(each.id)) and start_s < to_s and from_s < start_s + each.duration_s
+        }
+        if not stretches:
+            raise AnxdbError(
+                f"{from_s:g} to {to_s:g} s lies outside the recording. Select the stretch again."
+            )
+        for each, stretch_s in stretches.items():
+            recordings.exclude(db, each, text("reason"), stretch_s)
+    return "The stretch is excluded. Its samples are kept."
+
+
+@form_on(show, views, "/exclusions/<id:exclusion_id>/undo")
+def include(recording_id: int, exclusion_id: int) -> str:
+    with saving() as db:
+        if any(each.id == exclusion_id for each in _scene(db, recording_id).exclusions):
+            recordings.include(db, exclusion_id)
+    return "It is included again."
+
+
+@form_on(show, views, "/offsets/<id:shifted_id>")
+def set_offset(recording_id: int, shifted_id: int) -> str:
+    with correcting() as db:
+        # The channels of one file share a clock.
+        for each in _channels(db, shifted_id):
+            recordings.set_clock_offset(each, number("offset", "clock offset") or 0.0)
+    return "The clock offset was saved."
+
+
+@form_on(show, views, "/delete")
+def delete(recording_id: int) -> Response:
+    with correcting() as db:
+        channels = _channels(db, recording_id)
+        for each in channels:
+            recordings.delete_recording(db, each)
+    flash(f"{channels[0].source_name} was removed.")
+    return go_to("participants.show", participant_id=channels[0].participant_id)
+
+
+def _scene(db: Session, recording_id: int) -> Scene:
+    recording = row(db, SignalFile, recording_id)
+    owner = {"participant_id": recording.participant_id}
+    listed = select(SignalFile).filter_by(**owner).options(joinedload(SignalFile.file))
+    own = list(db.scalars(listed.order_by(SignalFile.id)))
+    starts_s = {
+        each: start_of(each, recording) for each in sorted(own, key=lambda each: each.signal == "eda")
+    }
+    shown = {each: start_s for each, start_s in starts_s.items() if start_s is not None}
+    return Scene(recording, own, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
+
+
+def _channels(db: Session, recording_id: int) -> list[SignalFile]:
+    recording = row(db, SignalFile, recording_id)
+    same = {name: getattr(recording, name) for name in ("participant_id", "activity_id", "source_sha256")}
+    return list(db.scalars(select(SignalFile).filter_by(**same)))
+
+
+def _recipe() -> FeatureRecipe:
+    return FeatureRecipe.load("default", the_study().root)

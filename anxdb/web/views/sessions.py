@@ -1,0 +1,166 @@
+"""Opening a session, seating people, and running it."""
+
+from flask import Blueprint, abort, render_template, request
+from sqlalchemy import select
+from sqlalchemy.orm import Session, selectinload
+from werkzeug import Response
+
+from anxdb.db.models.base import now
+from anxdb.db.models.people import SEATS, LabSession, Note, Participant, Seat
+from anxdb.db.models.recordings import SignalFile
+from anxdb.errors import AnxdbError
+from anxdb.lab import runs, sessions
+from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
+from anxdb.lab.protocols import Protocol
+from anxdb.web.enrolment import enrol_from_form
+from anxdb.web.pages import form_on, go_to, page_number, row, saving, text, the_study
+from anxdb.web.uploads import import_uploads
+
+views = Blueprint("sessions", __name__)
+
+PAGE_SIZE = 20
+
+
+@views.get("/")
+def index() -> str:
+    page = page_number()
+    newest_first = select(LabSession).order_by(LabSession.id.desc())
+    listed = newest_first.options(selectinload(LabSession.seats).joinedload(Seat.participant))
+    with the_study().read() as db:
+        found = db.scalars(listed.offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)).all()
+        return render_template(
+            "sessions.html",
+            sessions=found[:PAGE_SIZE],
+            page=page,
+            more=len(found) > PAGE_SIZE,
+            protocols=list(Protocol.available(the_study().root)),
+        )
+
+
+@form_on(index, views, "/sessions")
+def open_new() -> Response:
+    protocol = text("protocol") or the_study().settings.protocol
+    if protocol not in Protocol.available(the_study().root):
+        raise AnxdbError("The study has no such protocol. Choose one from the list.")
+    with saving() as db:
+        cohort = ensure_cohort(db, DEFAULT_COHORT)
+        # An empty session is taken up again, so that a double click opens only one.
+        empty = select(LabSession).filter_by(cohort_id=cohort.id, protocol=protocol, closed_at=None)
+        latest = db.scalar(empty.order_by(LabSession.id.desc()).limit(1))
+        if latest and not latest.seats and text("code").lower() in ("", latest.code.lower()):
+            return go_to(".show", session_id=latest.id)
+        return go_to(".show", session_id=sessions.open_session(db, cohort, text("code"), protocol).id)
+
+
+@views.get("/sessions/<id:session_id>")
+def show(session_id: int) -> str:
+    with the_study().read() as db:
+        sitting = row(db, LabSession, session_id)
+        seated = [seat.participant_id for seat in sitting.seats]
+        recordings = select(SignalFile).where(SignalFile.participant_id.in_(seated)).order_by(SignalFile.id)
+        return render_template(
+            "session.html",
+            **_progress(db, sitting),
+            free_seat=min(set(range(1, SEATS + 1)) - {seat.number for seat in sitting.seats}, default=None),
+            notes=db.scalars(select(Note).filter_by(session_id=session_id).order_by(Note.id.desc())).all(),
+            recordings=db.scalars(recordings).all(),
+        )
+
+
+@views.get("/sessions/<id:session_id>/live")
+def live(session_id: int) -> str:
+    """The part of the page that answers from a tablet, or a second screen, can change."""
+    with the_study().read() as db:
+        return render_template("run.html", **_progress(db, row(db, LabSession, session_id)))
+
+
+@form_on(show, views, "/sessions/<id:session_id>/seats")
+def take_seat(session_id: int) -> str:
+    with saving() as db:
+        sitting = row(db, LabSession, session_id)
+        participant = enrol_from_form(db, sitting.cohort)
+        elsewhere = (Seat.participant_id == participant.id, Seat.session_id != session_id)
+        if not text("returning") and (
+            code := db.scalar(select(LabSession.code).join(Seat).where(*elsewhere))
+        ):
+            raise AnxdbError(
+                f"{participant.code} already sat in session {code}. If this is the same person, tick "
+                "“Has been here before”. If not, give them a code of their own."
+            )
+        seat = sessions.seat(db, sitting, participant, None, text("ecg_device"), text("eda_device"))
+    return f"{participant.code} is in seat {seat.number}."
+
+
+@form_on(show, views, "/sessions/<id:session_id>/seats/<id:participant_id>")
+def change_devices(session_id: int, participant_id: int) -> str:
+    with saving() as db:
+        sitting = row(db, LabSession, session_id)
+        sessions.seat(
+            db, sitting, _seated(sitting, participant_id), None, text("ecg_device"), text("eda_device")
+        )
+    return "The devices were saved."
+
+
+@form_on(show, views, "/sessions/<id:session_id>/seats/<id:participant_id>/free")
+def free_seat(session_id: int, participant_id: int) -> str:
+    with saving() as db:
+        sitting = row(db, LabSession, session_id)
+        if any(seat.participant_id == participant_id for seat in sitting.seats):
+            sessions.unseat(db, sitting, _seated(sitting, participant_id))
+    return "The seat is free."
+
+
+@form_on(show, views, "/sessions/<id:session_id>/press")
+def press(session_id: int) -> None:
+    at = now()  # Before waiting for any other writer.
+    with saving() as db:
+        runs.press(db, row(db, LabSession, session_id), text("turn"), text("button"), at)
+
+
+@form_on(show, views, "/sessions/<id:session_id>/undo/<id:press_id>")
+def undo(session_id: int, press_id: int) -> None:
+    with saving("Undone in the console") as db:
+        runs.undo(db, row(db, LabSession, session_id), press_id)
+
+
+@form_on(show, views, "/sessions/<id:session_id>/notes")
+def add_note(session_id: int) -> None:
+    about = request.form.get("about", type=int)
+    with saving() as db:
+        sitting = row(db, LabSession, session_id)
+        last = db.scalar(select(Note).filter_by(session_id=session_id).order_by(Note.id.desc()).limit(1))
+        if not last or (last.text, last.participant_id) != (text("text"), about):
+            sessions.add_note(db, sitting, text("text"), _seated(sitting, about) if about else None)
+
+
+@form_on(show, views, "/sessions/<id:session_id>/recordings")
+def upload(session_id: int) -> Response | None:
+    whose = request.form.get("whose", type=int)
+    with the_study().read() as db:
+        sitting = row(db, LabSession, session_id)
+        cohort, code = sitting.cohort.name, _seated(sitting, whose).code if whose else None
+    recordings = import_uploads(cohort, code, sitting.code)
+    is_one_person = len({recording.participant_id for recording in recordings}) == 1
+    return go_to("recordings.show", recording_id=recordings[0].id) if is_one_person else None
+
+
+@form_on(show, views, "/sessions/<id:session_id>/close")
+def close(session_id: int) -> None:
+    with saving() as db:
+        sessions.close_session(db, row(db, LabSession, session_id))
+
+
+@form_on(show, views, "/sessions/<id:session_id>/reopen")
+def reopen(session_id: int) -> None:
+    with saving() as db:
+        row(db, LabSession, session_id).closed_at = None
+
+
+def _progress(db: Session, sitting: LabSession) -> dict[str, object]:
+    run = runs.read_run(db, sitting)
+    return {"sitting": sitting, "run": run, "turn": run.current(request.args.get("turn")), "now": now()}
+
+
+def _seated(sitting: LabSession, participant_id: int) -> Participant:
+    seated = (seat.participant for seat in sitting.seats if seat.participant_id == participant_id)
+    return next(seated, None) or abort(404)
