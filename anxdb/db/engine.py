@@ -62,7 +62,7 @@ def _sqlite(url: URL, foreign_keys: bool) -> Engine:
 
 def _postgresql(url: URL) -> Engine:
     url = url.set(drivername="postgresql+pg8000", password=os.environ.get(PASSWORD_VARIABLE))
-    if "sslmode" in url.query:
+    if url.query.get("sslmode") in ("require", "verify-ca", "verify-full"):
         import ssl
 
         arguments = {"ssl_context": ssl.create_default_context()}

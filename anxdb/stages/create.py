@@ -9,6 +9,7 @@ from anxdb.db.disk import PRIVATE_FILE, new_folder, replacing
 from anxdb.db.migrate import migrate
 from anxdb.db.settings import Settings
 from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+from anxdb.stages.extract import store_definitions
 
 
 def create_study(root: Path, timezone: str = "UTC") -> Study:
@@ -30,4 +31,7 @@ def drafting_study(root: Path, timezone: str) -> Iterator[Study]:
         (draft / RECORD_FILE).touch(PRIVATE_FILE)
         migrate(record_url(draft, settings))
         settings.write(draft)
-        yield Study(draft)
+        study = Study(draft)
+        with study.write() as db:
+            store_definitions(db)
+        yield study

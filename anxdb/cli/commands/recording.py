@@ -36,8 +36,8 @@ def list_recordings(output_format: str, **only: str | None) -> None:
     from anxdb.cli.output import print_listing
 
     query = """
-        select signal_file_id as recording, cohort, participant, signal, rate, unit, started_at, clock_offset_s,
-            duration_s, device, source_name
+        select signal_file_id as recording, cohort, participant, signal, rate, unit, started_at,
+            clock_offset_s, duration_s, device, source_name
         from signal_files
     """
     print_listing(open_study(), query, output_format, **only)

@@ -41,3 +41,20 @@ def simulate(folder: Path | None, jobs: int | None, **design: Any) -> None:
     folder = folder or study_path() or find_study()
     simulate(folder, Design.checked(design, "Cannot simulate"), jobs)
     click.echo(f"Made a simulated study in {folder}. Next: anxdb -C {folder} run-experiment")
+
+
+@cli.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@jobs_option
+def demo(folder: Path, jobs: int | None) -> None:
+    """Simulate a small study, then extract, experiment and report.
+
+    \b
+    Example:
+      anxdb demo my-demo
+    """
+    from anxdb.stages.demo import run_demo
+
+    page = run_demo(folder, jobs, announce=lambda step: click.echo(step, err=True))
+    click.echo(f"The report, of simulated data, is in {page}")
+    click.echo(f"Look around with: anxdb -C {folder} status")

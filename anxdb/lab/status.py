@@ -1,0 +1,180 @@
+"""What is in a study, what is missing, and what to do next."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.study import Study
+from anxdb.lab.cohorts import DEFAULT_COHORT
+from anxdb.lab.protocols import Protocol
+
+Rows = list[dict[str, Any]]
+
+_COHORTS = """
+select cohort, simulated, count(*) as participants,
+    (select count(*) from sessions s where s.cohort = p.cohort) as sessions,
+    (select count(*) from activities a where a.cohort = p.cohort) as activities,
+    (select count(label) from activities a where a.cohort = p.cohort) as labelled,
+    (select count(*) from signal_files f where f.cohort = p.cohort) as recordings,
+    count(*) filter (excluded) as excluded
+from participants p
+group by cohort, simulated
+order by min(participant_id)
+"""
+_DATASETS = """
+select dataset, label_source, people, anxious as label_1, non_anxious as label_0,
+    positive_class || ' / ' || negative_class as classes
+from datasets where people > 0
+"""
+_ACTIVITIES = """
+select a.cohort, a.participant, a.activity, s.protocol, a.label, r.label as scored_label,
+    r.activity_id is not null as answered,
+    a.started_at is not null and a.ended_at is null as running,
+    a.activity_id in (select activity_id from activity_inputs) as recorded,
+    e.activity_id is not null as extracted, e.windows, e.warning
+from activities a
+left join sessions s using (session_id)
+left join paq_responses r on r.activity_id = a.activity_id
+left join extractions e on e.activity_id = a.activity_id and e.relation = 'features' and not e.stale
+where a.participant_id not in (select participant_id from participants where excluded)
+order by a.activity_id
+"""
+_IDLE = """
+select participant from participants
+where not excluded and participant_id not in (select participant_id from activities)
+"""
+_UNPLACED = """
+select participant, source_name from signal_files
+where signal_file_id not in (select signal_file_id from activity_signals)
+"""
+_LOSSES = """
+with judged as (
+    select cohort, participant, activity_id,
+        nullif(ecg_problem, 'no signal') as ecg, nullif(eda_problem, 'no signal') as eda
+    from features
+)
+select {group}, count(*) as windows, count(ecg) as ecg_lost, count(eda) as eda_lost,
+    mode(coalesce(ecg, eda) order by coalesce(ecg, eda)) as main_reason
+from judged {source}
+group by all
+{ending}
+"""
+_BY_CLASS = _LOSSES.format(
+    group="dataset, label",
+    source="join (select dataset, label, activity_id from dataset_activities) using (activity_id)",
+    ending="order by dataset, label desc",
+)
+_BY_PARTICIPANT = _LOSSES.format(
+    group="cohort, participant",
+    source="",
+    ending="having ecg_lost + eda_lost > 0 order by (ecg_lost + eda_lost) / windows desc, 1, 2",
+)
+_EXPERIMENTS = "select experiment, state, cells, planned_cells from experiments order by started_at"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One kind of thing that needs attention, where it occurs, and the command that mends it."""
+
+    what: str
+    places: list[str]
+    command: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """A study at a glance. Losses are those of the default feature recipe."""
+
+    cohorts: Rows
+    datasets: Rows
+    gaps: list[Gap]
+    losses_by_class: Rows
+    losses_by_participant: Rows
+    experiments: Rows
+    next_command: str
+
+
+def study_status(study: Study) -> Status:
+    """Look at the whole study, at one moment."""
+    queries = (_COHORTS, _DATASETS, _ACTIVITIES, _IDLE, _UNPLACED, _BY_CLASS, _BY_PARTICIPANT, _EXPERIMENTS)
+    with snapshot(study, *queries) as duck:
+        cohorts, datasets, activities, idle, unplaced, by_class, by_participant, experiments = (
+            fetch_rows(duck, query) for query in queries
+        )
+    gaps = [
+        Gap("Participants with no activity", [row["participant"] for row in idle], "activity add"),
+        *_activity_gaps(study, activities),
+        Gap(
+            "Recordings that overlap no activity",
+            [f"{row['participant']} {row['source_name']}" for row in unplaced],
+            "recording edit N --clock-offset SECONDS",
+        ),
+    ]
+    following = _next_command(cohorts, datasets, activities, experiments)
+    gaps = [gap for gap in gaps if gap.places]
+    return Status(cohorts, datasets, gaps, by_class, by_participant, experiments, following)
+
+
+def _activity_gaps(study: Study, activities: Rows) -> list[Gap]:
+    rated = {
+        name: {
+            step.name
+            for step in Protocol.load(name or study.settings.protocol, study.root).activities
+            if step.rated
+        }
+        for name in {row["protocol"] for row in activities}
+    }
+
+    def lacks_paq(row: dict[str, Any]) -> bool:
+        asked = row["cohort"] == DEFAULT_COHORT and row["activity"] in rated[row["protocol"]]
+        return row["label"] is None and (asked or row["answered"]) and not row["running"]
+
+    def places(rows: Iterable[dict[str, Any]]) -> list[str]:
+        return [f"{row['participant']} {row['activity']}" for row in rows]
+
+    warnings = dict.fromkeys(row["warning"] for row in activities if row["warning"])
+    return [
+        Gap("Activities still running", places(row for row in activities if row["running"]), "activity stop"),
+        Gap("Activities with no complete questionnaire", places(filter(lacks_paq, activities)), "paq add"),
+        Gap(
+            "Activities whose stated label overrides a different one from the questionnaire",
+            places(row for row in activities if row["scored_label"] not in (None, row["label"])),
+            "activity edit --label none",
+        ),
+        Gap(
+            "Activities with no recording",
+            places(row for row in activities if not row["recorded"] and not row["running"]),
+            "import signal",
+        ),
+        Gap(
+            "Activities too short for a window",
+            places(row for row in activities if row["windows"] == 0),
+            "activity edit",
+        ),
+        *(
+            Gap(
+                text.rstrip("."),
+                places(row for row in activities if row["warning"] == text),
+                "recording list",
+            )
+            for text in warnings
+        ),
+    ]
+
+
+def _next_command(cohorts: Rows, datasets: Rows, activities: Rows, experiments: Rows) -> str:
+    steps = [
+        (not cohorts, "participant add CODE, or anxdb import cohort FOLDER"),
+        (not activities, "activity add, or anxdb serve to run a session in the browser"),
+        (not any(row["recorded"] for row in activities), "import signal FILE"),
+        (not datasets, "paq add, or anxdb import responses FILE"),
+        (not experiments and any(row["recorded"] and not row["extracted"] for row in activities), "extract"),
+        (not experiments, "run-experiment"),
+        *(
+            (row["state"] in ("stale", "interrupted"), f"experiment resume {shlex.quote(row['experiment'])}")
+            for row in reversed(experiments)
+        ),
+    ]
+    return "anxdb " + next((command for needed, command in steps if needed), "report")

@@ -1,0 +1,56 @@
+"""The commands in the manual's `sh` blocks run, page by page, in an empty folder."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from anxdb.lab.protocols import Protocol
+from tests.test_help import assert_parses
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SELF_CONTAINED = ["staff.md", "running.md"]
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def command_lines(page, language="sh"):
+    text = "".join(blocks(page, language)).replace("\\\n", " ")
+    return [
+        shlex.split(line.removeprefix("$ "), comments=True)
+        for line in text.splitlines()
+        if re.match(r"(\$ )?(anxdb|cd) ", line)
+    ]
+
+
+@pytest.mark.parametrize("name", SELF_CONTAINED)
+def test_the_pages_commands_run(name, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = command_lines(ROOT / "docs" / name)
+    assert lines
+    for program, *arguments in lines:
+        if program == "cd":
+            os.chdir(*arguments)
+        else:
+            run(None, *arguments)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_parse_and_links_lead_somewhere(page):
+    for program, *arguments in command_lines(page, "(?:sh|console)"):
+        if program == "anxdb":
+            assert_parses(arguments)
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_example_protocol_loads(tmp_path):
+    (tmp_path / "mine.toml").write_text(blocks(ROOT / "docs/staff.md", "toml")[0], encoding="utf-8")
+    assert Protocol.load(str(tmp_path / "mine.toml")).questionnaire.items[0].high == 100
