@@ -1,0 +1,11 @@
+-- A row for each t test of a feature between a dataset's two classes, as `anxdb report` ran it.
+-- compares: people, by their means; or windows, which overlap and so overstate the evidence.
+-- paired: Whether each person was compared with themself. Otherwise the test is Welch's.
+-- t: The t statistic: positive where label 1 is higher.
+-- cohens_d: The difference of the means, over the classes' pooled SD.
+-- p_value: Two-sided, and not corrected.
+-- p_holm: The same after Holm's correction for the number of features tested in the dataset.
+select d.experiment, t.* exclude (id, description_id), d.stale
+from record.feature_tests t
+join descriptions d using (description_id)
+order by d.experiment_id, t.id

@@ -1,0 +1,29 @@
+-- A row for each train and test: how a model did that was chosen without the test data.
+-- chosen_on: training-people; declared; or fixed, where the experiment chose on test: its first classifier on the most features.
+-- choice_id: The choice whose picks were scored. NULL where the model is fixed.
+-- cell_id: The cell that was scored, where the model is fixed.
+with made as (select c.* from choices c join reported_experiment using (experiment_id)),
+fixed as (
+    select r.*, 'fixed' as chosen_on
+    from results r
+    join made c using (experiment_id, train, test, feature_sets)
+    where c.chosen_on = 'test' and not c.overall
+    qualify row_number() over (
+        partition by train, test
+        order by r.reason is not null, len(string_split(feature_sets, '+')) desc, feature_sets, r.classifier
+    ) = 1
+),
+answers as (select * from made where overall and chosen_on <> 'test' union all by name select * from fixed)
+select
+    p.design, p.pair_place, p.train, p.test, a.chosen_on, a.feature_sets, a.classifier, a.agreement,
+    a.auroc, a.auroc_low, a.auroc_high, a.recall_anxious, a.recall_anxious_low, a.recall_anxious_high,
+    a.recall_non_anxious, a.recall_non_anxious_low, a.recall_non_anxious_high, a.shares_people, a.pooled,
+    a.test_people, a.test_windows,
+    coalesce(d.positive_class, 'label 1') as positive_class,
+    coalesce(d.negative_class, 'label 0') as negative_class,
+    if(a.auroc is null, coalesce(a.reason, 'no model was chosen'), null) as reason,
+    a.choice_id, a.cell_id
+from reported_pairs p
+left join answers a using (train, test)
+left join reported_datasets d on d.dataset = p.test
+order by p.pair_place

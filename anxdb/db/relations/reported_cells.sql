@@ -1,0 +1,50 @@
+-- A row for each cell of the result tables. Rows and columns in which nothing could run are left out.
+-- family: ML, the chosen classifier, or DL, the deep neural network.
+-- control: Whether the feature set is a control, which is never chosen or best.
+-- set_count: How many feature sets are combined.
+-- tuple: (AUROC, recall % of label 1, recall % of label 0, classifier), or - where there is no result.
+-- best: Whether it has its column's highest AUROC as printed. A tie goes to the higher recall of label 1.
+with tried as (
+    select r.*, p.design, p.pair_place, p.pair, if(r.classifier = 'DNN', 'DL', 'ML') as family,
+        r.feature_sets not in (select feature_sets from choices c where c.experiment_id = e.experiment_id and not overall)
+            as control
+    from results r
+    join reported_experiment e using (experiment_id)
+    join reported_pairs p using (train, test)
+),
+grid as (
+    select distinct experiment_id, design, pair_place, pair, train, test, family, feature_sets, control
+    from tried
+    qualify bool_or(reason is null) over (partition by family, train, test)
+        and bool_or(reason is null) over (partition by family, design, feature_sets)
+),
+scored as (
+    select experiment_id, train, test, 'ML' as family, feature_sets, classifier, auroc, recall_anxious,
+        recall_non_anxious
+    from choices
+    where not overall
+    union all
+    -- The network has no rivals. Nor has a control, such as elapsed time: it shows its first classifier.
+    select experiment_id, train, test, family, feature_sets, classifier, auroc, recall_anxious, recall_non_anxious
+    from tried
+    where family = 'DL' or control
+    qualify row_number() over (partition by train, test, family, feature_sets order by classifier) = 1
+)
+select
+    design, pair_place, pair, train, test, family, feature_sets, control,
+    len(string_split(feature_sets, '+')) as set_count,
+    classifier, auroc, recall_anxious, recall_non_anxious,
+    coalesce(
+        format(
+            '({}, {:.2f}, {:.2f}{})', auroc::decimal(3, 2)::varchar, 100 * recall_anxious, 100 * recall_non_anxious,
+            if(family = 'ML', ', ' || classifier, '')
+        ),
+        '-'
+    ) as tuple,
+    auroc is not null and not control and row_number() over (
+        partition by family, train, test
+        order by control, auroc::decimal(3, 2) desc, recall_anxious desc, set_count, feature_sets
+    ) = 1 as best
+from grid
+left join scored using (experiment_id, train, test, family, feature_sets)
+order by family desc, pair_place, set_count, feature_sets

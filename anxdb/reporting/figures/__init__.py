@@ -1,0 +1,26 @@
+"""Figures. Each is drawn from the rows of the script of its name in reports/figures/."""
+
+from collections.abc import Callable
+
+from matplotlib.figure import Figure
+
+from anxdb.reporting.figures.data import distance_bars, importance_dots, questionnaire_bars, tsne_maps
+from anxdb.reporting.figures.results import roc_curves, transfer_grid
+from anxdb.reporting.figures.style import Palette, Rows, render
+from anxdb.reporting.table import Table
+
+DRAWINGS: dict[str, Callable[[Rows, Palette], Figure]] = {
+    "transfer": transfer_grid,
+    "roc": roc_curves,
+    "figure_04": questionnaire_bars,
+    "figure_05": tsne_maps,
+    "figure_06": distance_bars,
+    "figure_07": tsne_maps,
+    "figure_08": distance_bars,
+    "figure_09": importance_dots,
+}
+
+
+def draw(table: Table, datasets: list[str], stamp: str) -> dict[str, bytes]:
+    """A figure's files by suffix. Each of `datasets` keeps one colour in every figure."""
+    return render(lambda: DRAWINGS[table.name](table.records, Palette(datasets)), stamp)

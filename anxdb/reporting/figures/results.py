@@ -1,0 +1,71 @@
+"""Figures of how the models did: the train-by-test grid, and ROC curves."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from anxdb.reporting.answer import CHANCE, beats_chance
+from anxdb.reporting.figures.style import GREY, Palette, Rows, grouped, panels, short, title, values
+
+CELL_INCHES = (0.85, 0.5)
+
+
+def transfer_grid(rows: Rows, palette: Palette) -> Figure:
+    """A heat map of AUROC, with each interval written in its cell."""
+    trains = list(grouped(rows, "train"))
+    tests = sorted(grouped(rows, "test"), key=lambda name: (*trains, name).index(name))
+    grid = np.full((len(trains), len(tests)), np.nan)
+    figure = Figure((2.0 + CELL_INCHES[0] * len(tests), max(2.0, 0.9 + CELL_INCHES[1] * len(trains))))
+    axes = figure.add_subplot()
+    for row in rows:
+        x, y, auroc = tests.index(row["test"]), trains.index(row["train"]), row["auroc"]
+        if auroc is None:
+            axes.text(x, y, "no result", ha="center", va="center", color=GREY, fontsize=6.5)
+            continue
+        grid[y, x] = auroc
+        colour = "white" if abs(auroc - CHANCE) > 0.3 else "black"
+        weight = "bold" if beats_chance(row) else "normal"
+        axes.text(
+            x, y - 0.12, f"{auroc:.2f}", ha="center", va="center", color=colour, size=9.5, weight=weight
+        )
+        if row["auroc_low"] is not None:
+            interval = f"{row['auroc_low']:.2f} to {row['auroc_high']:.2f}"
+            axes.text(x, y + 0.22, interval, ha="center", va="center", color=colour, size=6.5)
+        if row["train"] == row["test"]:
+            axes.add_patch(Rectangle((x - 0.48, y - 0.465), 0.96, 0.93, fill=False, linewidth=1))
+    edges = np.arange(len(tests) + 1) - 0.5, np.arange(len(trains) + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, grid, cmap="RdBu", vmin=0, vmax=1, edgecolor="white", zorder=0)
+    slanted = {"rotation": 30, "ha": "right"} if max(map(len, tests)) > 12 else {}
+    axes.set_xticks(range(len(tests)), map(short, tests), **slanted)  # type: ignore[arg-type]
+    axes.set_yticks(range(len(trains)), map(short, trains))
+    axes.set(xlabel="Tested on", ylabel="Trained on", ylim=(len(trains) - 0.5, -0.5))
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    figure.colorbar(mesh, label="AUROC", ticks=[0, 0.25, 0.5, 0.75, 1]).outline.set_linewidth(0)
+    return figure
+
+
+def roc_curves(rows: Rows, palette: Palette) -> Figure:
+    """A panel for each test dataset, with a curve for each dataset trained on."""
+    tests = grouped(rows, "test")
+    figure, axes = panels(len(tests), height=2.35 if len(tests) in (3, 5, 6) else 3.1)
+    for place, (panel, (test, own)) in enumerate(zip(axes, tests.items(), strict=True)):
+        panel.plot([0, 1], [0, 1], color="#bbbbbb", linewidth=0.6)
+        for train, curve in grouped(own, "train").items():
+            panel.plot(
+                [0, *values(curve, "false_positive_rate"), 1],
+                [0, *values(curve, "true_positive_rate"), 1],
+                "--" if train == test else "-",
+                color=palette.colour(train),
+                marker=palette.marker(train),
+                markevery=(11, 20),
+                markersize=2.5,
+                linewidth=1,
+                label=f"{short(train)} ({curve[0]['auroc']:.2f})",
+            )
+        panel.set(xlim=(-0.01, 1), ylim=(0, 1.01), aspect="equal", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+        panel.set(xlabel="False positive rate", ylabel="True positive rate")
+        panel.legend(loc="lower right", fontsize=6.5, borderaxespad=0.1, labelspacing=0.25, frameon=True)
+        panel.get_legend().get_frame().set_linewidth(0)  # type: ignore[union-attr]
+        title(panel, place, f"Tested on {short(test)}")
+    return figure

@@ -1,0 +1,71 @@
+"""index.html: the whole report in one file, with no script and nothing to fetch."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+
+import tomli_w
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from anxdb.reporting.answer import answer
+from anxdb.reporting.facts import Facts
+from anxdb.reporting.table import Table
+from anxdb.reporting.wording import listed, methods
+
+SECTIONS = {
+    "Answer": ("transfer", "answers", "roc"),
+    "Paper and default": ("recipes_compared", "recipes_steps"),
+    "People and data": (
+        *("table_01", "flow_people", "flow_windows", "table_09", "table_02", "figure_04", "table_04"),
+        *("table_03", "table_05", "table_05b"),
+    ),
+    "Similarity": ("figure_05", "figure_06", "figure_07", "figure_08"),
+    "Results": (
+        *("table_12a", "table_12b", "table_12c", "table_07", "table_08", "table_10", "table_11", "table_11b"),
+        "figure_09",
+    ),
+    "Appendix": ("table_a1", "table_a2", "table_a3", "table_a4", "not_run"),
+}
+OWN_SECTION = "This study's tables"
+# The page is what gets passed around, so a study's own table that has such a column stays off it.
+_NAMING_COLUMNS = {"participant", "person", "p1", "p2", "p3"}
+
+
+def to_page(
+    facts: Facts,
+    tables: Sequence[Table],
+    figures: Sequence[Table],
+    pictures: Mapping[str, bytes],
+    left_out: Sequence[tuple[str, str]],
+) -> bytes:
+    """The page. `pictures` holds each figure's PNG."""
+    naming = [table for table in tables if _NAMING_COLUMNS & set(map(str.lower, table.columns))]
+    shown = {each.name: each for each in (*tables, *figures) if each not in naming}
+    sections = {
+        title: [shown.pop(name) for name in names if name in shown] for title, names in SECTIONS.items()
+    }
+    sections[OWN_SECTION] = list(shown.values())
+    kept_off = [(table.heading, "it names participants, so it is only in tables/.") for table in naming]
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("index.html").render(
+        facts=facts,
+        answer=answer(facts.answers),
+        simulated=listed(facts.simulated),
+        sections={title: items for title, items in sections.items() if items or title == "Answer"},
+        pictures={name: b64encode(picture).decode() for name, picture in pictures.items()},
+        left_out=[*left_out, *kept_off],
+        methods=methods(facts),
+        recipes={"Experiment recipe": _toml(facts.recipe), "Feature recipe": _toml(facts.feature_recipe)},
+        version=version("anxdb"),
+    )
+    return page.encode()
+
+
+def _toml(recipe: Mapping[str, object]) -> str:
+    return tomli_w.dumps({key: value for key, value in recipe.items() if value is not None})

@@ -1,0 +1,64 @@
+"""Report scripts: SQL files whose opening comment is the caption and whose rows are the table."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from string import Template
+from typing import Any, Self
+
+import duckdb
+
+from anxdb.errors import AnxdbError
+from anxdb.reporting.table import Table
+
+MAX_ROWS = 10_000
+_NUMBERED = re.compile(r"((?:Table|Figure) [\w.]+)\. (.*)")
+_IF_EMPTY = "Left out if empty:"
+
+
+@dataclass(frozen=True)
+class Script:
+    """`number` is such as "Table 7", or empty. `why_empty` explains a script that gives no rows."""
+
+    path: Path
+    sql: str
+    number: str
+    title: str
+    notes: str
+    why_empty: str
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        sql = path.read_text(encoding="utf-8-sig", errors="replace")
+        comment = takewhile(lambda line: line.startswith("--"), sql.lstrip().splitlines())
+        title, *rest = [line.lstrip("- ").rstrip() for line in comment] or [path.stem]
+        numbered = _NUMBERED.fullmatch(title)
+        number, title = numbered.groups() if numbered else ("", title)
+        notes, _, why_empty = " ".join(rest).partition(_IF_EMPTY)
+        return cls(path, sql, number, title, notes.strip(), why_empty.strip() or "its script gave no rows.")
+
+    def run(self, duck: duckdb.DuckDBPyConnection, phrases: Mapping[str, str]) -> Table:
+        """The script's rows. In its notes, `$name` stands for one of `phrases`."""
+        try:
+            result = duck.execute(self.sql)
+            columns = [column[0] for column in result.description or []] if result else []
+            rows: Sequence[Sequence[Any]] = result.fetchmany(MAX_ROWS + 1) if columns else []
+        except duckdb.Error as error:
+            raise AnxdbError(
+                f"{self.path} failed, so no report was written. Mend it or move it away.\n{error}"
+            ) from error
+        if len(rows) > MAX_ROWS:
+            raise AnxdbError(
+                f"{self.path} gives over {MAX_ROWS:,} rows, too many for a table, so no report was written. "
+                "Move it away, and save its rows with: anxdb sql FILE.sql --format csv"
+            )
+        notes = " ".join(Template(self.notes).safe_substitute(phrases).split())
+        return Table(self.path.stem, self.number, self.title, notes, columns, rows)
+
+
+def read_scripts(*folders: Path) -> list[Script]:
+    """The scripts in these folders. One in a later folder takes the place of an earlier one of its name."""
+    paths = {path.stem.casefold(): path for folder in folders for path in sorted(folder.glob("[!.]*.sql"))}
+    return [Script.read(path) for path in paths.values()]

@@ -1,0 +1,79 @@
+"""A table as every format sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+# A script has only text to lay a table out with: "A1 · t" puts t under the heading A1, and a star means bold.
+HEADING_SEPARATOR = " · "
+BOLD_MARK = " *"
+
+
+class Cell(NamedTuple):
+    value: Any
+    text: str
+    bold: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows with their caption. `name` is the stem of its files."""
+
+    name: str
+    number: str
+    title: str
+    notes: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    @property
+    def heading(self) -> str:
+        return f"{self.number}. {self.title}" if self.number else self.title
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """The upper row of a two-row header, as each heading and the columns it spans. Empty if none."""
+        upper = [column.rpartition(HEADING_SEPARATOR)[0] for column in self.columns]
+        return [(heading, len(list(run))) for heading, run in groupby(upper)] if any(upper) else []
+
+    @property
+    def labels(self) -> list[str]:
+        """The lower row of the header."""
+        return [column.rpartition(HEADING_SEPARATOR)[2] for column in self.columns]
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        return [[_cell(value, place) for place, value in enumerate(row)] for row in self.rows]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so align right."""
+        return [any(map(is_number, column)) for column in zip(*self.rows, strict=True)]
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def only(self, places: Sequence[int]) -> Self:
+        """The same table with just these columns."""
+        rows = [[row[place] for place in places] for row in self.rows]
+        return replace(self, columns=[self.columns[place] for place in places], rows=rows)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _cell(value: object, place: int) -> Cell:
+    if isinstance(value, str) and place and value.endswith(BOLD_MARK):
+        text = value.removesuffix(BOLD_MARK)
+        return Cell(text, _one_line(text), bold=True)
+    if isinstance(value, float):
+        return Cell(value, f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}", bold=False)
+    return Cell(value, "" if value is None else _one_line(str(value)), bold=False)
+
+
+def _one_line(text: str) -> str:
+    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)

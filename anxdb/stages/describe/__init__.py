@@ -1,0 +1,86 @@
+"""Computing and storing the numbers of a report that SQL cannot work out, so that the report only reads."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+
+from anxdb.db.locks import exclusively
+from anxdb.db.models.base import Base
+from anxdb.db.models.descriptions import DescribedExperiment, Description
+from anxdb.db.study import Study
+from anxdb.hashing import hash_values
+from anxdb.stages.describe.subject import NewRows, Subject
+
+# Raise this when a change to the code alters any value: every description is then computed again.
+ALGORITHM_VERSION = 1
+
+
+def describe(study: Study, experiment: str, *, similarity: bool = True) -> list[str]:
+    """Compute the parts of an experiment's description that are missing or stale, and return their names."""
+    with exclusively(study.root, "compute"):
+        subject = Subject.read(study, experiment)
+        parts: dict[str, tuple[list[Subject], object, Callable[[], NewRows] | None]] = {
+            "classes": ([subject], None, lambda: _classes(subject)),
+            "similarity": ([subject], None, (lambda: _similarity(subject)) if similarity else None),
+        }
+        if compared := subject.compared():
+            paper, default, cells = compared
+            methods = [each.recipe.method.model_dump(mode="json") for each in (paper, default)]
+            parts["recipes"] = ([paper, default], [methods, cells], lambda: _steps(paper, default, cells))
+        computed, kept = [], []
+        for part, (subjects, settings, compute) in parts.items():
+            inputs_hash = hash_values(ALGORITHM_VERSION, part, settings, [each.key for each in subjects])
+            with study.read() as db:
+                found = db.scalar(select(Description.id).where(Description.inputs_hash == inputs_hash))
+            if found is None and compute:
+                inputs = sorted({version for each in subjects for version in each.versions})
+                found = _store(
+                    study, Description(part=part, inputs_hash=inputs_hash, inputs=inputs), compute()
+                )
+                computed.append(part)
+            kept += [found] if found else []
+        _link(study, subject.experiment_id, kept)
+    return computed
+
+
+# Each part imports its libraries only when it has work, since they take seconds to load.
+def _classes(subject: Subject) -> NewRows:
+    from anxdb.stages.describe.classes import describe_classes
+
+    return describe_classes(subject)
+
+
+def _similarity(subject: Subject) -> NewRows:
+    from anxdb.stages.describe.similarity import describe_similarity
+
+    return describe_similarity(subject)
+
+
+def _steps(paper: Subject, default: Subject, cells: list[Any]) -> NewRows:
+    from anxdb.stages.describe.recipes import describe_steps
+
+    return describe_steps(paper, default, cells)
+
+
+def _store(study: Study, description: Description, new_rows: dict[type[Base], list[dict[str, Any]]]) -> int:
+    with study.write() as db:
+        db.add(description)
+        db.flush()
+        for model, rows in new_rows.items():
+            if rows:
+                db.execute(insert(model), [row | {"description_id": description.id} for row in rows])
+    return description.id
+
+
+def _link(study: Study, experiment_id: int, descriptions: Iterable[int]) -> None:
+    """Make these the experiment's descriptions, and drop any that no experiment uses now."""
+    with study.write() as db:
+        db.execute(delete(DescribedExperiment).where(DescribedExperiment.experiment_id == experiment_id))
+        db.add_all(
+            DescribedExperiment(experiment_id=experiment_id, description_id=each) for each in descriptions
+        )
+        db.flush()
+        db.execute(
+            delete(Description).where(Description.id.not_in(select(DescribedExperiment.description_id)))
+        )

@@ -1,0 +1,102 @@
+"""What a description is of: an experiment's datasets and feature sets, as they are now."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import func, select
+
+from anxdb.db.catalog import sql_text
+from anxdb.db.models.base import Base
+from anxdb.db.models.experiments import Cell
+from anxdb.db.models.features import Extraction, StoredRecipe
+from anxdb.db.study import Study
+from anxdb.stages.experiment.datasets import Datasets
+from anxdb.stages.experiment.recipe import ExperimentRecipe
+from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
+
+if TYPE_CHECKING:
+    from anxdb.stages.experiment.windows import Windows
+
+NewRows = dict[type[Base], list[dict[str, Any]]]
+
+# For each train and test, the most features on which both recipes ran.
+_COMPARED = """
+select a.experiment as paper, b.experiment as other, a.train_datasets, a.test_datasets, feature_sets
+from reported_recipes
+join results a on a.experiment_id = paper_id
+join results b using (train, test, feature_sets)
+where b.experiment_id = default_id and a.reason is null and b.reason is null
+qualify row_number() over (partition by train, test order by length(feature_sets) desc, feature_sets) = 1
+order by train, test
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`extracted` changes whenever the experiment's feature recipe is run on anything."""
+
+    study: Study
+    experiment: str
+    experiment_id: int
+    recipe: ExperimentRecipe
+    datasets: Datasets
+    names: list[str]
+    extracted: int | None
+
+    @classmethod
+    def read(cls, study: Study, name: str, datasets: Datasets | None = None) -> Self:
+        datasets = datasets or Datasets.read(study)
+        with study.read() as db:
+            experiment = find_experiment(db, name)
+            recipe = stored_recipe(experiment)
+            pools = select(Cell.train_datasets, Cell.test_datasets).where(Cell.experiment_id == experiment.id)
+            used = {dataset for train, test in db.execute(pools.distinct()) for dataset in train + test}
+            newest = (
+                select(func.max(Extraction.id)).join(StoredRecipe).where(StoredRecipe.name == recipe.features)
+            )
+            names = [dataset for dataset in datasets.cohorts if dataset in used]
+            return cls(study, experiment.name, experiment.id, recipe, datasets, names, db.scalar(newest))
+
+    @property
+    def feature_sets(self) -> list[str]:
+        """The single sets that the experiment's combinations are made of."""
+        names = {name for combination in self.recipe.feature_sets for name in combination.split("+")}
+        return sorted(name for name in names if not self.recipe.is_control(name))
+
+    @property
+    def versions(self) -> list[str]:
+        """The rows of `input_versions` that the windows depend on."""
+        kind = "dataset" if self.recipe.calibration.against == "nothing" else "activities"
+        wanted = [("features", self.recipe.features), *((kind, name) for name in self.names)]
+        return [self.datasets.versions[each] for each in wanted]
+
+    @property
+    def key(self) -> list[object]:
+        """Everything that decides which windows there are, and their values."""
+        sets = {name: self.recipe.sets_of(name)[0].model_dump() for name in self.feature_sets}
+        settings = self.recipe.model_dump(include={"undefined", "selection", "calibration"})
+        return [self.names, self.versions, self.extracted, sets, settings]
+
+    @property
+    def relation(self) -> str:
+        with self.study.read() as db:
+            return feature_recipe_of(db, self.recipe).relation
+
+    @cached_property
+    def windows(self) -> "Windows":
+        """The windows exactly as the experiment's models see them."""
+        from anxdb.stages.experiment.windows import Windows
+
+        return Windows(self.study, self.recipe, self.datasets, self.names, self.relation)
+
+    def compared(self) -> tuple[Self, Self, list[Any]] | None:
+        """The paper's and the default experiment, if this is one of them, and the cells to compare them on."""
+        if self.recipe.name not in ("paper", "default"):
+            return None
+        rows = self.study.rows(f"set variable experiment = {sql_text(self.experiment)}; {_COMPARED}")
+        if not rows:
+            return None
+        paper, default = (self.read(self.study, rows[0][each], self.datasets) for each in ("paper", "other"))
+        cells = [(row["train_datasets"], row["test_datasets"], row["feature_sets"]) for row in rows]
+        return paper, default, cells

@@ -1,0 +1,9 @@
+-- AUROC for each training and test dataset.
+-- With 95% intervals from resampling the people tested. 0.5 is chance, and bold is an interval above it.
+-- Outlined cells are within one dataset. $answer
+-- Left out if empty: no cell could run.
+
+select train, test, auroc, auroc_low, auroc_high, shares_people, test_people
+from reported_answers
+where exists (select 1 from reported_answers where auroc is not null)
+order by pair_place

@@ -1,0 +1,35 @@
+-- People, from enrolled to analysed.
+-- Each person is counted under the first reason that applies. Someone is analysed if any feature set can use one
+-- of their windows.
+
+create or replace temp table shown as
+with counts as (select * from window_counts join reported_experiment using (experiment)),
+reached as (
+    select
+        r.place, r.dataset, p.person_id,
+        max(case
+            when p.excluded then 1
+            when a.activity_id is null then 2
+            when a.label is null then 3
+            when a.activity_id not in (select activity_id from activity_inputs) then 4
+            when a.activity_id not in (select activity_id from counts where dataset = r.dataset) then 5
+            when a.activity_id not in (select activity_id from counts where dataset = r.dataset and lost_to is null) then 6
+            else 7
+        end) as step
+    from reported_datasets r
+    join datasets d using (dataset)
+    join participants p on p.cohort = d.cohort
+    left join activities a on a.participant_id = p.participant_id
+        and coalesce(list_contains(from_json(d.activity_names, '["varchar"]'), a.activity), true)
+    group by all
+)
+select place, dataset, unnest([0, step]) as step from reached;
+
+select
+    [
+        'Enrolled', 'Lost: excluded by staff', 'Lost: did not do the activity', 'Lost: no label', 'Lost: no recording',
+        'Lost: no window (too short, or not extracted)', 'Lost: no usable window', 'Analysed'
+    ][step + 1] as "People",
+    * exclude (step)
+from (pivot shown on dataset in (select dataset from shown group by all order by min(place)) using count(*) group by step)
+order by step

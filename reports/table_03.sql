@@ -1,0 +1,18 @@
+-- Table 3. The feature sets.
+-- The relation feature_definitions gives each feature's meaning and unit.
+
+with used as (
+    select distinct unnest(string_split(feature_sets, '+')) as name, recipe
+    from results
+    join reported_experiment using (experiment_id)
+),
+-- A recipe's own set lists features, or whole sets.
+members as (
+    select name, coalesce(from_json(lower(recipe -> 'sets' -> name -> 'features'), '["varchar"]'), [lower(name)]) as listed
+    from used
+)
+select m.name as "Feature set", count(*) as "Count", string_agg(f.name, ', ' order by f.id) as "Features"
+from members m
+join record.feature_definitions f on list_has_any(m.listed, ['all', lower(f.name), lower(f.feature_set)])
+group by m.name
+order by m.name
