@@ -52,6 +52,8 @@ def hrv_features(
             times_ms[-1] + min(np.diff(times_ms)[-5:].max(), LONGEST_INTERVAL_MS) if times_ms[1:].size else 0
         )
         duration = due_ms / 1000
+    elif not 0 <= duration < np.inf:
+        raise AnxdbError(f"The duration must be the recording's length in seconds, not {duration}.")
     starts_s = window_starts(duration, recipe.window, recipe.shift)
     measured = measure_hrv(Beats(times_ms, []), duration, starts_s, recipe)
     return measured.frame(starts_s, HRV_NAMES, corrected_share=measured.corrected_share)

@@ -30,3 +30,7 @@ class Signals:
 
     duration_s: float
     traces: Sequence[Trace]
+
+    def in_order_of_trust(self) -> list[Trace]:
+        """The traces, with a device's own intervals after any ECG, since their detector is unknown."""
+        return sorted(self.traces, key=lambda trace: trace.signal == "rr")

@@ -36,8 +36,7 @@ def window_table(signals: Signals, recipe: FeatureRecipe, starts_s: Floats | Non
         starts_s = window_starts(signals.duration_s, recipe.window, recipe.shift)
     best: dict[str, Measured] = {}
     warnings = []
-    # An ECG is preferred to a device's own intervals, whose detector is unknown.
-    for trace in sorted(signals.traces, key=lambda trace: trace.signal == "rr"):
+    for trace in signals.in_order_of_trust():
         if trace.signal == "eda":
             kind, measured = (
                 "eda",

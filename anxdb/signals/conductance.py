@@ -21,7 +21,7 @@ NEGLIGIBLE_DROPOUT_S = 0.26
 # A Gaussian that passes half the power at 1 Hz. Unlike a sharper filter, it cannot ring after a spike.
 SMOOTHING_S = 0.1325
 RISE_S = (0.5, 5.0)
-ONSET_SLOPE_SHARE = 0.05
+ONSET_SLOPE_SHARE = 0.1
 # White noise rises by this many of its SDs, trough to peak, less than once in several hours.
 NOISE_SDS = 8
 NOISE_SPAN_S = 61

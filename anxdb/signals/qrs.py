@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
-from anxdb.signals.kernels import Bools, Floats, Ints
+from anxdb.signals.kernels import Bools, Floats, Ints, kernel
 from anxdb.signals.sampling import butterworth
 
 RATE_HZ = 250
@@ -26,16 +26,20 @@ THRESHOLD = 0.3125
 SEARCH_BACK_INTERVALS = 1.5
 NEIGHBOURS = 9
 
+# T_WAVE_S holds at this cycle length, and follows its square root, as the QT interval does.
+RESTING_CYCLE_S = 0.8
+LATEST_T_WAVE_S = 0.45
+LONGEST_PR_S = 0.3
+
 BASELINE_HZ = 1
 APEX_SMOOTHING_S = 0.008
 APEX_REACH_S = 0.08
 SHAPE_REACH_S = 0.12
-# The envelope's peaks over its lower quartile: about 2 in Gaussian noise of any colour, and 1 in hum.
-CLEAR_CONTRAST = 3.3
-LEAST_CONTRAST = 1.8
+LEAKAGE = 1e-3
 # Likeness is 1 for two beats of one shape and size.
 ALIKE = 0.85
-TWINS = 0.95
+# A stretch counts as noise, or as clear, when its peaks' evidence outweighs this at each of its ends.
+SWITCHING_COST = 3.0
 
 
 @dataclass(frozen=True)
@@ -55,25 +59,32 @@ def find_complexes(ecg: Floats) -> Complexes:
     if not len(peaks):
         return Complexes(np.empty(0), np.empty(0, bool))
     height = envelope[peaks]
-    contrast = height / (np.sort(_around(envelope, peaks, 1.0, step=8))[:, 15] + least)
+    floor = np.sort(_around(envelope, peaks, 1.0, step=8))[:, 15] + least
 
     wave = butterworth(ecg, RATE_HZ, "highpass", BASELINE_HZ, pad_s=1)
     wave = gaussian_filter1d(wave, APEX_SMOOTHING_S * RATE_HZ)
     near = _around(wave, peaks, APEX_REACH_S)
-    possible = ~_slow_waves(peaks, np.abs(np.diff(near, 2)).max(axis=1))
-
+    sharpness = np.abs(np.diff(near, 2)).max(axis=1)
+    possible = ~_slow_waves(peaks, sharpness, LATEST_T_WAVE_S)
     threshold = _thresholds(peaks, height, possible)
-    chosen = possible & (height > threshold)
-    if not chosen.any():
+    beats = peaks[possible & (height > threshold)]
+    if len(beats) < 2:
         return Complexes(np.empty(0), np.empty(0, bool))
+    cycle_s = _local(np.diff(beats) / RATE_HZ, beats[1:], peaks[1:])
+    t_wave_s = np.minimum(T_WAVE_S * np.sqrt(cycle_s / RESTING_CYCLE_S), LATEST_T_WAVE_S)
+    possible = ~_slow_waves(peaks, sharpness, t_wave_s)
+    chosen = possible & (height > threshold)
+
     apex = peaks + _apex_offsets(near, chosen)
     shapes = _around(wave, np.rint(apex).astype(np.int64).clip(0, len(wave) - 1), SHAPE_REACH_S, step=2)
     likeness = _likeness(shapes, chosen)
 
-    _search_back(apex, chosen, np.where(possible, height / threshold, 0), likeness)
+    _split_pairs(peaks, chosen, np.sqrt(height * sharpness) * likeness)
+    _search_back(apex, chosen, np.where(possible, height / threshold, 0))
     _drop_intruders(apex, chosen, likeness)
-    clear = (contrast > CLEAR_CONTRAST) | ((contrast > LEAST_CONTRAST) & (likeness > TWINS))
-    trusted = median_filter(clear[chosen].astype(float), 2 * NEIGHBOURS + 1, mode="reflect") > 0
+    # A slow sway leaks into the envelope a little, with troughs that would pass for quiet.
+    contrast = height / (floor + LEAKAGE * np.ptp(near, axis=1))
+    trusted = _in_clear_stretch(_evidence(contrast[chosen], likeness[chosen]))
     return Complexes(apex[chosen] / RATE_HZ, trusted)
 
 
@@ -93,9 +104,9 @@ def _envelope(ecg: Floats) -> Floats:
     return envelope
 
 
-def _slow_waves(peaks: Ints, sharpness: Floats) -> Bools:
+def _slow_waves(peaks: Ints, sharpness: Floats, within_s: Floats | float) -> Bools:
     """T and P waves: close to a peak that is twice as sharp. Unlike slope, this sees through a tall T."""
-    close = np.diff(peaks) < _samples(T_WAVE_S)
+    close = np.diff(peaks) < within_s * RATE_HZ
     slow = np.zeros(len(peaks), bool)
     slow[1:] = close & (sharpness[1:] < sharpness[:-1] / 2)
     slow[:-1] |= close & (sharpness[:-1] < sharpness[1:] / 2)
@@ -128,9 +139,9 @@ def _apex_offsets(near: Floats, chosen: Bools) -> Floats:
     up, down = near.max(axis=1), -near.min(axis=1)
     if np.median((up - down)[chosen]) < 0:
         near, up, down = -near, down, up
-    # An ectopic beat may have no apex on that side at all.
+    # An ectopic beat may have little or nothing on that side.
     top = near.argmax(axis=1)
-    near[((top == 0) | (top == near.shape[1] - 1)) & (down > up)] *= -1
+    near[down > np.where((top == 0) | (top == near.shape[1] - 1), up, 2 * up)] *= -1
     top = near[:, 1:-1].argmax(axis=1) + 1
     before, at, after = np.take_along_axis(near, top[:, None] + [-1, 0, 1], axis=1).T
     bend = np.minimum(before - 2 * at + after, -np.finfo(float).tiny)
@@ -152,7 +163,20 @@ def _likeness(shapes: Floats, chosen: Bools) -> Floats:
     return second  # type: ignore[no-any-return]
 
 
-def _search_back(apex: Floats, chosen: Bools, strength: Floats, likeness: Floats) -> None:
+def _split_pairs(peaks: Ints, chosen: Bools, merit: Floats) -> None:
+    """Of two peaks closer than a heart can beat, keep the later, unless the earlier is clearly the QRS.
+
+    The earlier is then a tall P wave. A tachycardia is spared, since its next interval is short too.
+    """
+    beats = np.flatnonzero(chosen)
+    intervals = np.pad(np.diff(peaks[beats]), 1, constant_values=RATE_HZ)
+    apart = np.minimum(intervals[:-2], intervals[2:]) > 1.5 * intervals[1:-1]
+    pairs = np.flatnonzero(apart & (intervals[1:-1] < _samples(LONGEST_PR_S)))
+    earlier, later = beats[pairs], beats[pairs + 1]
+    chosen[np.where(merit[earlier] > 1.5 * merit[later], later, earlier)] = False
+
+
+def _search_back(apex: Floats, chosen: Bools, strength: Floats) -> None:
     """In an interval too long for the rhythm, accept the strongest peak over half the threshold."""
     beats = np.flatnonzero(chosen)
     intervals = np.diff(apex[beats])
@@ -162,7 +186,7 @@ def _search_back(apex: Floats, chosen: Bools, strength: Floats, likeness: Floats
         before, after, limit = pending.pop()
         times = apex[before:after]
         room = min(_samples(T_WAVE_S), limit / 3)
-        free = (times - apex[before] > room) & (apex[after] - times > _samples(REFRACTORY_S))
+        free = (times - apex[before] > room) & (apex[after] - times > room)
         scores = strength[before:after] * free
         if apex[after] - apex[before] > limit and scores.max() > 0.5:
             found = before + scores.argmax()
@@ -186,3 +210,28 @@ def _drop_intruders(apex: Floats, chosen: Bools, likeness: Floats) -> None:
         if not worst.any():
             return
         chosen[beats[worst]] = False
+
+
+def _evidence(contrast: Floats, likeness: Floats) -> Floats:
+    """For (positive) or against each peak being a heartbeat.
+
+    Contrast is the envelope's peak over its lower quartile: about 1 in hum, and 2 in noise of any colour.
+    Likeness is 0.5 to 0.75 in noise, and over 0.97 for most beats.
+    """
+    points = (-2, 0, 1)
+    return np.interp(contrast, (1.2, 3, 6), points) + np.interp(likeness, (0.55, ALIKE, 0.97), points)
+
+
+@kernel
+def _in_clear_stretch(evidence: Floats) -> Bools:
+    """The division into clear and noisy stretches that fits the evidence best (Viterbi's algorithm)."""
+    lead = np.zeros(len(evidence))
+    carried = 0.0
+    for i in range(len(evidence)):
+        lead[i] = carried + evidence[i]
+        carried = min(max(lead[i], -SWITCHING_COST), SWITCHING_COST)
+    clear = lead > 0
+    for i in range(len(evidence) - 2, -1, -1):
+        if abs(lead[i]) < SWITCHING_COST:
+            clear[i] = clear[i + 1]
+    return clear

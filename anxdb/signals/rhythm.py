@@ -62,8 +62,10 @@ def _respace(times_ms: Ints, rr_ms: Floats, usual_ms: Floats, gap: Bools) -> tup
     limit = (SUSPECT_SPREADS * spread).clip(*np.multiply.outer(SUSPECT_SHARES, usual_ms))
     times, corrected, done = [times_ms[:1]], [], 0
     for first, stop in runs((distance > limit) & ~gap):
-        # A deep breath takes the interval as far, but by steps.
-        if (np.abs(np.diff(rr_ms[max(first - 1, 0) : stop + 1])) <= limit[first]).all():
+        # A deep breath takes the interval as far, but by steps; and a heart can slow at once, by up to half.
+        gradual = np.abs(np.diff(rr_ms[max(first - 1, 0) : stop + 1])) <= limit[first]
+        ratios = rr_ms[first:stop] / usual_ms[first]
+        if gradual.all() or ((ratios > 1) & (ratios < 1.5)).all():
             continue
         # A misplaced beat has two intervals, of which only one may stand out.
         choices = [(first, stop)]

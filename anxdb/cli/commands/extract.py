@@ -2,7 +2,7 @@
 
 import click
 
-from anxdb.cli.app import cli, open_study, worker_options
+from anxdb.cli.app import cli, format_option, open_study, worker_options
 
 _TOTALS = """
 select
@@ -65,6 +65,42 @@ def extract_command(recipe_name: str, jobs: int | None, scheduler: str | None) -
         click.echo(
             f"{len(warnings) - MOST_WARNINGS:,} more warnings are in the relation extractions.", err=True
         )
+
+
+@cli.command("verify")
+@click.argument("recipe_name", metavar="[RECIPE]", default="default")
+@click.option(
+    "--windows", type=click.IntRange(1, 10**9), default=50, show_default=True, help="The sample's size."
+)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="Repeats a sample. Default: a new one.")
+@format_option
+def verify_command(recipe_name: str, windows: int, seed: int | None, output_format: str) -> None:
+    """Recompute a random sample of stored windows with NeuroKit.
+
+    Prints the largest difference for each HRV feature, and in how many windows only one side has a value.
+    Fails if any feature differs by more than 1e-6.
+
+    \b
+    Example:
+      anxdb verify --windows 200
+    """
+    import random
+    from dataclasses import asdict
+
+    from anxdb.cli.output import print_rows
+    from anxdb.features.recipe import FeatureRecipe
+    from anxdb.stages.verify import TOLERANCE, verify
+
+    study = open_study()
+    seed = random.randrange(1_000_000) if seed is None else seed
+    agreements = verify(study, FeatureRecipe.load(recipe_name, study.root), windows, seed)
+    print_rows([asdict(each) for each in agreements], output_format)
+    sample = f"in {agreements[0].windows:,} windows (--seed {seed})"
+    if wrong := [each.feature for each in agreements if not each.holds]:
+        raise click.ClickException(
+            f"Not equal to NeuroKit's {sample}: {', '.join(wrong)}. To look for damaged files, run: anxdb check"
+        )
+    click.echo(f"All {len(agreements)} features are within {TOLERANCE:g} of NeuroKit's {sample}.", err=True)
 
 
 def _activities(count: int) -> str:

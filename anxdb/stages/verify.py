@@ -1,0 +1,107 @@
+"""Checking stored HRV features against NeuroKit's, on the beats that they were computed from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from sqlalchemy import select
+
+from anxdb.db.catalog import sql_name
+from anxdb.db.models.features import StoredRecipe
+from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
+from anxdb.features.hrv import measure_hrv
+from anxdb.features.inputs import Signals
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.features.reference import COMPARED_NAMES, FEWEST_BEATS, differences
+from anxdb.features.table import trace_beats
+from anxdb.progress import track
+from anxdb.signals.kernels import Ints
+from anxdb.signals.rhythm import judge_rhythm
+from anxdb.stages.activity_signals import load_signals
+
+TOLERANCE = 1e-6
+
+Row = dict[str, Any]
+
+_SAMPLE = """
+select * from (from {relation} where ecg_usable order by hash(activity_id, start_s, $seed) limit $size)
+order by activity_id, start_s
+"""
+_CUTS = "from activity_signals where list_contains($activities, activity_id)"
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """One feature over the sample. `mismatched` counts windows in which only one side has a value."""
+
+    feature: str
+    windows: int
+    largest_difference: float
+    mismatched: int
+
+    @property
+    def holds(self) -> bool:
+        return self.largest_difference <= TOLERANCE and not self.mismatched
+
+
+def verify(study: Study, recipe: FeatureRecipe, size: int, seed: int) -> list[Agreement]:
+    """Compare `size` random usable windows of the recipe, as it was last run, with NeuroKit."""
+    with study.read() as db:
+        settings = db.scalar(select(StoredRecipe.settings).where(StoredRecipe.relation == recipe.relation))
+    if settings is None:
+        raise AnxdbError(f"There are no {recipe.name} features to verify. Run: anxdb extract {recipe.name}")
+    sample = _SAMPLE.format(relation=sql_name(recipe.relation))
+    with snapshot(study, sample, _CUTS) as duck:
+        windows = fetch_rows(duck, sample, {"seed": seed, "size": size})
+        cuts = fetch_rows(duck, _CUTS, {"activities": [window["activity_id"] for window in windows]})
+
+    with_beats = _with_beats(study, FeatureRecipe(**settings), windows, cuts)
+    found = [
+        differences(window, beats_ms)
+        for window, beats_ms in track(with_beats, "Running NeuroKit", len(windows))
+        if len(beats_ms) >= FEWEST_BEATS
+    ]
+    if not found:
+        raise AnxdbError(
+            f"No window of {recipe.relation} has usable ECG or RR intervals with {FEWEST_BEATS} beats or "
+            "more, so there is nothing to verify. See: anxdb status"
+        )
+    return [
+        Agreement(
+            name, len(found), float(column[np.isfinite(column)].max(initial=0)), int(np.isinf(column).sum())
+        )
+        for name, column in zip(COMPARED_NAMES, np.transpose(found), strict=True)
+    ]
+
+
+def _with_beats(
+    study: Study, recipe: FeatureRecipe, windows: Sequence[Row], cuts: Sequence[Row]
+) -> Iterator[tuple[Row, Ints]]:
+    for activity_id, group in groupby(windows, lambda window: window["activity_id"]):
+        rows = list(group)
+        signals = load_signals(study.root, [cut for cut in cuts if cut["activity_id"] == activity_id])
+        beats = _beats_by_start(signals, recipe, [row["start_s"] for row in rows])
+        for row in rows:
+            if row["start_s"] not in beats:
+                raise AnxdbError(
+                    f"{row['participant']}, {row['activity']}: the window at {row['start_s']:g} s is stored "
+                    "as usable, but its recording no longer gives it. Run: anxdb check"
+                )
+            yield row, beats[row["start_s"]]
+
+
+def _beats_by_start(signals: Signals, recipe: FeatureRecipe, starts_s: list[float]) -> dict[float, Ints]:
+    """Each window's beats, from the first trace in which it is usable."""
+    found: dict[float, Ints] = {}
+    for trace in (each for each in signals.in_order_of_trust() if each.signal != "eda"):
+        beats = trace_beats(trace, signals.duration_s)
+        usable = measure_hrv(beats, signals.duration_s, np.array(starts_s), recipe).usable
+        times_ms = judge_rhythm(beats.times_ms, signals.duration_s, recipe.correct_beats).times_ms
+        for start_s in np.compress(usable, starts_s).tolist():
+            from_ms, to_ms = round(1000 * start_s, 3), round(1000 * (start_s + recipe.window), 3)
+            found.setdefault(start_s, times_ms[(times_ms >= from_ms) & (times_ms < to_ms)])
+    return found
