@@ -160,7 +160,7 @@ def undo(db: Session, session: LabSession, press_id: int) -> None:
     for activity in turn.activities:
         if last.button == "start":
             delete_activity(db, activity)
-        elif last.button == "stop":
+        elif last.button == "stop" and activity.ended_at == last.pressed_at:
             edit_activity(db, activity, ended_at=None)
     db.delete(last)
     db.flush()

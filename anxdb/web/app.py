@@ -64,7 +64,7 @@ def create_app(study: Study, names: Iterable[str] = (), *, tls: bool = False) ->
     )
     app.url_map.converters["id"] = _RowId
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(study=study, typed=typed)
+    app.jinja_env.globals.update(study=study, typed=typed, max_upload_bytes=MAX_UPLOAD_BYTES)
     app.jinja_env.filters.update(local=display.local, clock=display.clock)
     guard(app, names)
     for module in (access, sessions, activities, answers, participants, recordings, experiments):

@@ -29,12 +29,15 @@ _HEADERS = {
 
 
 def guard(app: Flask, names: Iterable[str]) -> None:
-    """Install the checks. The CSRF check reads the body, so it comes after those of size and sign-in."""
+    """Install the checks.
+
+    Size comes first: after any other refusal, the server reads the rest of the body to keep the connection.
+    """
     # A form stays valid as long as the sign-in does, as a page may be open for a whole session.
     app.config.update(MAX_CONTENT_LENGTH=MAX_FORM_BYTES, WTF_CSRF_TIME_LIMIT=None)
-    app.before_request(partial(_check_host, {name.lower() for name in (*_LOOPBACK_NAMES, *names)}))
     app.before_request(_identify)
     app.before_request(_check_size)
+    app.before_request(partial(_check_host, {name.lower() for name in (*_LOOPBACK_NAMES, *names)}))
     app.before_request(_require_staff)
     CSRFProtect(app)
     app.after_request(_add_headers)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, Select, func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity
@@ -15,12 +15,14 @@ from anxdb.db.models.people import Cohort, Dataset, Participant
 from anxdb.db.models.recordings import Exclusion, SignalFile
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.lab.protocols import load_protocol
-from anxdb.web.placement import span_of
+from anxdb.web.placement import Record, span_of
 
 POOR_BELOW = 0.5
 PARTICIPANTS_AT_ONCE = 300
 # A device's own RR intervals stand in for an ECG.
 KIND_OF = {"ecg": "ecg", "rr": "ecg", "eda": "eda"}
+
+Query = Select[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -92,14 +94,14 @@ class Overview:
         every = (line for at in starts for line in self._lines(self.people[at : at + PARTICIPANTS_AT_ONCE]))
         return list(islice(filter(self._is_flawed, every), first, first + most))
 
-    def _own(self, query: Select[Any]) -> Select[Any]:
+    def _own(self, query: Query) -> Query:
         return query.join(Participant).where(Participant.cohort_id == self.cohort.id)
 
     def _is_flawed(self, line: Line) -> bool:
         tones = {each.tone for standings in line.activities.values() for each in standings}
         return bool(tones & {"warn", "bad"}) or not line.activities.keys() >= set(self.expected)
 
-    def _lines(self, people: Sequence[Row[Any]]) -> Iterator[Line]:
+    def _lines(self, people: Sequence[Record]) -> Iterator[Line]:
         ids = [person.id for person in people]
         recordings = self._by_participant(_RECORDINGS.where(SignalFile.participant_id.in_(ids)))
         activities = self._by_participant(_ACTIVITIES.where(Activity.participant_id.in_(ids)))
@@ -111,13 +113,13 @@ class Overview:
                 by_name[activity.name].append(Standing(activity.id, *standing))
             yield Line(participant_id, code, dict(by_name))
 
-    def _by_participant(self, query: Select[Any]) -> dict[int, list[Row[Any]]]:
+    def _by_participant(self, query: Query) -> dict[int, list[Record]]:
         rows = defaultdict(list)
         for each in self.db.execute(query).all():
             rows[each.participant_id].append(each)
         return rows
 
-    def _judge(self, activity: Row[Any], recordings: list[Row[Any]], is_excluded: bool) -> tuple[str, str]:
+    def _judge(self, activity: Record, recordings: list[Record], is_excluded: bool) -> tuple[str, str]:
         if is_excluded:
             return "excluded", ""
         if activity.started_at and not activity.ended_at:

@@ -11,9 +11,11 @@ from anxdb.db.models.activities import Activity
 from anxdb.db.models.recordings import Exclusion, SignalFile
 
 Span = tuple[float, float]
+# Some of a table's columns, which are quicker to fetch than its objects.
+Record = Row[*tuple[Any, ...]]
 
 
-def span_of(activity: Activity | Row[Any], recording: SignalFile | Row[Any]) -> Span | None:
+def span_of(activity: Activity | Record, recording: SignalFile | Record) -> Span | None:
     """The activity's start and end, if the recording holds any of it."""
     if recording.activity_id != activity.id and (recording.activity_id or not activity.ended_at):
         return None

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity, Questionnaire
 from anxdb.errors import AnxdbError
-from anxdb.lab.protocols import Form, load_protocol
+from anxdb.lab.protocols import Form, Protocol, load_protocol
 from anxdb.web.pages import text
 
 
@@ -13,7 +13,13 @@ def form_for(db: Session, activity: Activity) -> Questionnaire | Form:
     """The questions that were answered for an activity, or that will be. Nothing is stored."""
     if activity.response:
         return activity.response.questionnaire
-    return load_protocol(db, activity.session.protocol if activity.session else None).questionnaire
+    return _protocol(db, activity).questionnaire
+
+
+def is_asked(db: Session, activity: Activity) -> bool:
+    """Whether answers are what labels the activity: it has no stated label, and is no unrated step."""
+    unrated = {step.name for step in _protocol(db, activity).activities if not step.rated}
+    return activity.stated_label is None and activity.name not in unrated
 
 
 def typed_answers(form: Questionnaire | Form) -> dict[str, int | None]:
@@ -25,3 +31,7 @@ def typed_answers(form: Questionnaire | Form) -> dict[str, int | None]:
         if answers[item.code] is None and text(field):
             raise AnxdbError(f"{item.code} needs a whole number from {item.low} to {item.high}.")
     return answers
+
+
+def _protocol(db: Session, activity: Activity) -> Protocol:
+    return load_protocol(db, activity.session.protocol if activity.session else None)

@@ -25,6 +25,9 @@ SURVEYS_KEPT = 16
 PIXELS_A_BEAT = 6
 # The share of pixels at each extreme that may leave the lane, so that one artefact cannot flatten the rest.
 CLIPPED_PERCENT = 1
+# A lane spans at least this much, so that a quiet signal does not look like noise.
+NARROWEST_US = 0.2
+NARROWEST_BPM = 20
 
 Lane = dict[str, Any]
 
@@ -132,9 +135,9 @@ def _sample_lane(source: Source, rate: float, found: Survey, view: View) -> Lane
         shown[:] = False
     title = f"{source.signal.upper()}, {source.unit}".replace("uS", "µS")
     marks, suspect = found.events[shown & ~found.suspect], found.events[shown & found.suspect]
-    return _lane(
-        title, view, times_s, lows, highs, marks, suspect, clips=source.signal == "ecg" and not shown.any()
-    )
+    clipped = CLIPPED_PERCENT if source.signal == "ecg" and not shown.any() else 0
+    limits = _limits(lows, highs, NARROWEST_US if source.signal == "eda" else 0, clipped)
+    return {"title": title, "range": limits, **_points(view, times_s, lows, highs, marks, suspect)}
 
 
 def _heart_rate_lane(found: Survey, view: View) -> Lane:
@@ -149,34 +152,32 @@ def _heart_rate_lane(found: Survey, view: View) -> Lane:
     points, shown = np.column_stack([times_s, bpm]), view.holds(times_s)
     marks = points[shown & ~suspect & (shown.sum() * PIXELS_A_BEAT <= view.pixels)]
     lows, highs = _extremes(bpm[near], bpm[near], step)
-    return _lane("Heart rate, bpm", view, times_s[near][::step], lows, highs, marks, points[shown & suspect])
+    drawn = _points(view, times_s[near][::step], lows, highs, marks, points[shown & suspect])
+    return {"title": "Heart rate, bpm", "range": _limits(lows, highs, NARROWEST_BPM), **drawn}
 
 
-def _lane(
-    title: str,
-    view: View,
-    times_s: Floats,
-    lows: Samples,
-    highs: Samples,
-    marks: Floats,
-    suspect: Floats,
-    clips: bool = False,
+def _limits(lows: Samples, highs: Samples, narrowest: float, clipped_percent: float = 0) -> Span:
+    if np.isnan(lows).all():
+        return 0, 1
+    low = float(np.nanpercentile(lows, clipped_percent))
+    high = float(np.nanpercentile(highs, 100 - clipped_percent))
+    margin = max(narrowest - (high - low), 0) / 2 if low < high else 1
+    return low - margin, high + margin
+
+
+def _points(
+    view: View, times_s: Floats, lows: Samples, highs: Samples, marks: Floats, suspect: Floats
 ) -> Lane:
-    def points(rows: Floats) -> list[tuple[float, float]]:
+    def pairs(rows: Floats) -> list[tuple[float, float]]:
         rows = rows[~np.isnan(rows[:, 1])]
         return list(zip(view.place(rows[:, 0]), rows[:, 1].tolist(), strict=True))
 
-    low, high, clipped = 0.0, 1.0, CLIPPED_PERCENT * clips
-    if not np.isnan(lows).all():
-        low, high = float(np.nanpercentile(lows, clipped)), float(np.nanpercentile(highs, 100 - clipped))
     return {
-        "title": title,
-        "range": (low, high) if low < high else (low - 1, high + 1),
         "times": view.place(times_s),
         "lows": _nullable(lows),
         "highs": _nullable(highs),
-        "marks": points(marks),
-        "suspect": points(suspect),
+        "marks": pairs(marks),
+        "suspect": pairs(suspect),
     }
 
 

@@ -57,7 +57,7 @@ export function draw(canvas, { lanes, activities, from, to, selection }) {
       pen[index && lows[index - 1] !== null ? "lineTo" : "moveTo"](x(time), y(lows[index]));
       pen.lineTo(x(time), y(highs[index]));
     });
-    pen.strokeStyle = colour("ink");
+    pen.strokeStyle = colour("quiet");
     pen.lineJoin = "round";
     pen.stroke();
   }
@@ -83,8 +83,8 @@ export function draw(canvas, { lanes, activities, from, to, selection }) {
   function drawLane(lane, top) {
     const [low, high] = lane.range;
     const y = (value) => top + laneHeight - 10 - ((value - low) / (high - low)) * (laneHeight - 36);
-    shade([[from, to]], "paper", 0.7, top, laneHeight);
-    shade(activities.map(({ span }) => span), "accent", 0.08, top, laneHeight);
+    shade([[from, to]], "paper", 0.5, top, laneHeight);
+    shade(activities.map(({ span }) => span), "accent-wash", 0.8, top, laneHeight);
     shade(lane.unusable, "bad", 0.2, top, laneHeight);
     shade(lane.excluded, "ink", 0.25, top, laneHeight);
     const decimals = Math.max(0, Math.min(6, 1 - Math.floor(Math.log10(high - low))));

@@ -1,0 +1,204 @@
+import shutil
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+PASSWORD = "a long password"
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+# Answers to Q1 to Q5, and the score by hand: Q2 counts as 6 minus its answer.
+PAQS = {
+    ("Ann", "speech"): ("51555", 25),
+    ("Bob", "speech"): ("15111", 5),
+    ("Cy", "speech"): ("33333", 15),
+    ("Ann", "discussion"): ("34333", 14),
+    ("Bob", "discussion"): ("12345", 17),
+    ("Cy", "discussion"): ("54321", 13),
+    ("Ann", "interview"): ("22222", 12),
+    ("Bob", "interview"): ("44444", 18),
+    ("Cy", "interview"): ("11111", 9),
+}
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (path := next(found, None)):
+        pytest.skip("needs Chromium on PATH to drive the console")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def device(chromium):
+    """Open a page in a browser of its own. A script error or a breach of the CSP fails the test."""
+    complaints = []
+
+    def open_page(width, height):
+        context = chromium.new_context(viewport={"width": width, "height": height})
+        context.on("weberror", lambda failure: complaints.append(failure.error))
+        context.on("console", lambda line: "Content Security" in line.text and complaints.append(line.text))
+        return context.new_page()
+
+    expect.set_options(timeout=30_000)
+    yield open_page
+    for context in chromium.contexts:
+        context.close()
+    assert not complaints
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def submit(page, control):
+    with page.expect_navigation():
+        control.click()
+
+
+def enter(page):
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def sign_in(page):
+    page.get_by_label("Name").fill("asha")
+    page.get_by_label("Password").fill(PASSWORD)
+    enter(page)
+
+
+def answer(page, digits):
+    for question, digit in zip(page.get_by_role("group").all(), digits, strict=True):
+        question.get_by_role("radio", name=digit).check()
+    submit(page, button(page, "Done"))
+    expect(page.get_by_role("heading")).to_have_text("Thank you")
+
+
+def test_a_whole_three_person_session(serve, study, device, clock, recording, tmp_path):
+    laptop, tablet = device(1366, 768), device(810, 1080)
+
+    def run_turn(heading, seconds, prepares):
+        expect(laptop.get_by_role("region", name="Now")).to_contain_text(heading)
+        for name, passing in [("Prepare", 30)] * prepares + [("Start", seconds), ("Stop", 5)]:
+            expect(button(laptop, name)).to_be_focused()
+            enter(laptop)
+            clock.advance(passing)
+
+    def collect(code, activity):
+        digits, due = PAQS[code, activity][0], laptop.get_by_role("group", name=f"{code} {activity}")
+        if code == "Ann":
+            submit(laptop, due.get_by_role("link", name="Type in"))
+            expect(laptop.get_by_role("radio").first).to_be_focused()
+            laptop.keyboard.type(digits)
+            enter(laptop)
+        elif code == "Bob":
+            submit(laptop, button(due, "Link for a tablet"))
+            tablet.goto(laptop.locator("#link").inner_text())
+            submit(laptop, laptop.get_by_role("link", name="Back to the session"))
+            answer(tablet, digits)
+        else:
+            submit(laptop, button(due, "Hand over this device"))
+            answer(laptop, digits)
+            submit(laptop, laptop.get_by_role("link", name="Staff sign-in"))
+            sign_in(laptop)
+        expect(due).to_have_count(0)
+
+    with serve(study) as console:
+        laptop.goto(console.setup_url)
+        laptop.get_by_label("The same again").fill(PASSWORD)
+        sign_in(laptop)
+        submit(laptop, button(laptop, "Open a new session"))
+        for code in ("Ann", "Bob", "Cy"):
+            expect(laptop.get_by_label("Participant code")).to_be_focused()
+            for field in (code, "21", "", "", f"unit{code}", f"wrist{code}"):
+                laptop.keyboard.type(field)
+                laptop.keyboard.press("Tab")
+            laptop.keyboard.press("Space")
+            enter(laptop)
+
+        run_turn("Baseline · everyone", 120, prepares=False)
+        for code in ("Ann", "Bob", "Cy"):
+            run_turn(f"Speech · {code}", 150, prepares=True)
+            collect(code, "speech")
+        run_turn("Discussion · everyone", 360, prepares=True)
+        for code in ("Ann", "Bob", "Cy"):
+            collect(code, "discussion")
+        for code in ("Ann", "Bob", "Cy"):
+            run_turn(f"Interview · {code}", 180, prepares=False)
+            collect(code, "interview")
+        submit(laptop, button(laptop, "Close the session"))
+
+        (tmp_path / "unitBob.csv").write_bytes(recording(1640))
+        laptop.locator("[type=file]").set_input_files(tmp_path / "unitBob.csv")
+        submit(laptop, button(laptop, "Upload and check"))
+        expect(laptop.get_by_role("heading", level=1)).to_contain_text("Bob · signals")
+        expect(laptop.locator("#verdicts")).to_contain_text("ECG 21 of 21")
+        plot = laptop.locator("canvas")
+        expect(plot).to_have_attribute("aria-busy", "false")
+        whole = plot.screenshot()
+        button(laptop, "10 s").click()
+        expect(laptop.locator("#showing")).to_have_text("13:35 to 13:45")
+        assert plot.screenshot() != whole
+        plot.press("Enter")
+        laptop.locator(".exclusion").get_by_label("Reason").fill("Coughed")
+        submit(laptop, button(laptop, "Exclude"))
+        # That is 105 to 115 s of the discussion, which the windows from 60, 75, 90 and 105 s touch.
+        expect(laptop.locator("#verdicts")).to_contain_text("ECG 17 of 21: excluded")
+        expect(laptop.locator("#showing")).to_have_text("13:35 to 13:45")
+
+    def table(query):
+        return [tuple(row.values()) for row in study.rows(query)]
+
+    assert set(table("select participant, activity, score, label from paq_responses")) == {
+        (*which, score, int(score >= 15)) for which, (_, score) in PAQS.items()
+    }
+    assert table(
+        """select activity, count(*), count(distinct started_at), max(epoch(ended_at - started_at))
+        from activities group by all order by min(started_at)"""
+    ) == [("baseline", 3, 1, 120), ("speech", 3, 3, 150), ("discussion", 3, 1, 360), ("interview", 3, 3, 180)]
+    assert table("select participant, ecg_device, eda_device from seats order by 1") == [
+        (code, f"unit{code}", f"wrist{code}") for code in ("Ann", "Bob", "Cy")
+    ]
+    assert table("select count(consented_at), min(age) from participants") == [(3, 21)]
+    assert table("select participant, signal from signal_files order by 2") == [
+        ("Bob", "ecg"),
+        ("Bob", "eda"),
+    ]
+    assert table("select round(from_s), round(to_s) from exclusions") == [(815, 825)] * 2
+
+
+def test_a_double_click_starts_and_a_half_written_note_is_kept(serve, study, seated, device, clock, record):
+    page = device(1366, 768)
+    with serve(study) as console:
+        page.goto(f"{console.url}/sessions/1")
+        sign_in(page)
+        page.get_by_label("Note", exact=True).fill("Bob arrived")
+        button(page, "Start").dblclick(delay=60)
+        expect(button(page, "Stop")).to_be_enabled()
+        expect(page.get_by_label("Note", exact=True)).to_have_value("Bob arrived")
+        clock.advance(130)
+        expect(page.get_by_role("timer")).to_contain_text("+0:1")
+    assert record("select button from presses") == [("start",)]
+
+
+def test_handing_over_leaves_nothing_in_other_tabs_or_behind_the_back_button(serve, study, do_turn, device):
+    do_turn("2-1")
+    page = device(810, 1080)
+    with serve(study) as console:
+        page.goto(f"{console.url}/sessions/1")
+        sign_in(page)
+        other_tab = page.context.new_page()
+        other_tab.goto(f"{console.url}/participants")
+        expect(other_tab.locator("body")).to_contain_text("Bob")
+        submit(page, button(page, "Hand over this device"))
+        page.go_back()
+        for tab in (page, other_tab):
+            expect(tab.get_by_role("heading")).to_have_text("Staff sign-in")

@@ -1,0 +1,65 @@
+import io
+import re
+
+from anxdb.db.locks import exclusively
+
+
+def grid(browser, query=""):
+    rows = re.findall(
+        r'<th scope="row"><a .+?>(.+?)</a>(.+?)</tr>', browser.get(f"/participants{query}").text, re.S
+    )
+    return {code: re.findall(r'class="cell.+?>(.+?)<', cells) for code, cells in rows}
+
+
+def test_an_empty_study_has_every_page(staff):
+    for path in ("/", "/participants", "/experiments"):
+        assert staff.get(path).status_code == 200
+
+
+def test_the_overview_says_what_is_missing_or_poor(seated, do_turn, recording, run, study):
+    for turn in ("1-all", "2-1", "2-2"):
+        do_turn(turn)
+    seated.send("/activities/4/answers", **{f"answer-Q{number}": "3" for number in range(1, 6)})
+    seated.send("/participants/1/recordings", files=(io.BytesIO(recording(250)), "a.csv"))
+    seated.send("/participants/2/recordings", files=(io.BytesIO(recording(120, 1)), "b.csv"), signal="ecg")
+    seated.send("/recordings/1/exclusions", **{"from": "130", "to": "200"}, signal="2", reason="Loose")
+    assert grid(seated)["Ann"][0] == "not extracted"
+    run(study, "extract")
+    assert grid(seated) == {
+        "Ann": ["good", "poor EDA", "missing", "missing"],
+        "Bob": ["no EDA", "no recording, no label", "missing", "missing"],
+        "Cy": ["no recording", "missing", "missing", "missing"],
+    }
+    assert "1 anxious · 0 non-anxious" in seated.get("/participants").text
+
+
+def test_the_overview_is_paged_filtered_and_searched(visit, simulated, run, monkeypatch):
+    monkeypatch.setattr("anxdb.web.views.participants.PAGE_SIZE", 5)
+    monkeypatch.setattr("anxdb.web.overview.PARTICIPANTS_AT_ONCE", 5)
+    staff = visit(simulated)
+    staff.send("/participants/enrol", code="P999", consent="on")
+    assert list(grid(staff, "?page=3")) == ["P011", "P012", "P999"]
+    assert list(grid(staff, "?attention=on")) == ["P999"]
+    assert staff.send("/participants/find", code="p002", cohort="lab").location == "/participants/2"
+    page = staff.get("/participants").text
+    assert "simulated</span>" in page
+    counts = """select sum(label)::int as yes, sum(1 - label)::int as no
+        from dataset_activities where dataset like 'A_' group by dataset order by dataset"""
+    assert re.findall(r"(\d+) anxious · (\d+)", page) == [
+        (str(each["yes"]), str(each["no"])) for each in simulated.rows(counts)
+    ]
+
+
+def test_an_experiment_shows_its_progress_and_its_report(visit, simulated, run):
+    run(simulated, "run-experiment", "--train=A1", "--test=A1", "--feature-sets=F1", "--classifiers=C1")
+    staff = visit(simulated)
+    assert "<output>1</output> of 1 cells" in staff.get("/experiments").text
+    assert staff.get("/experiments/states").json == [{"experiment_id": 1, "state": "finished", "cells": 1}]
+    assert staff.get("/experiments/1/report").status_code == 404
+    with exclusively(simulated.root, "compute"):
+        staff.send("/experiments/1/report", 422)
+    with staff.get(staff.send("/experiments/1/report").location) as report:
+        assert "AUROC" in report.text
+        assert report.headers["Content-Security-Policy"].startswith("sandbox;")
+        assert report.headers["Cache-Control"] == "no-store"
+    assert visit(simulated, staff=False).get("/experiments/1/report").status_code == 303
