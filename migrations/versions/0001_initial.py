@@ -67,6 +67,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("recipe_name", sa.Text(), nullable=False),
         sa.Column("recipe", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=False),
         sa.Column("data_hash", sa.Text(), nullable=False),
         sa.Column("planned_cells", INT, nullable=False),
         sa.Column("versions", sa.Text(), nullable=False),
