@@ -674,6 +674,25 @@ def upgrade() -> None:
     op.create_index("ix_contributors_participant_id", "contributors", ["participant_id"])
 
     op.create_table(
+        "saved_models",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("file_id", INT, nullable=False),
+        sa.Column("card", sa.Text(), nullable=False),
+        sa.Column("inputs", sa.Text(), nullable=False),
+        sa.Column("saved_at", INSTANT, nullable=False),
+        sa.CheckConstraint("name <> ''", name=op.f("ck_saved_models_named")),
+        sa.ForeignKeyConstraint(
+            ["file_id"], ["stored_files.id"], name=op.f("fk_saved_models_file_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_saved_models")),
+        sa.UniqueConstraint("name", name=op.f("uq_saved_models_name")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_saved_models_file_id", "saved_models", ["file_id"], unique=True)
+
+    op.create_table(
         "evaluations",
         sa.Column("id", INT, nullable=False),
         sa.Column("cell_id", INT, nullable=False),
