@@ -24,8 +24,9 @@ def write_samples(files: NewFiles, chunks: Iterable[NDArray[np.floating]]) -> St
             path, _SCHEMA, use_dictionary=False, use_byte_stream_split=True, write_statistics=False
         ) as writer:
             for chunk in chunks:
-                values = pa.array(chunk.astype(np.float32, copy=False), from_pandas=True)
-                writer.write_table(pa.table([values], schema=_SCHEMA), SAMPLES_PER_GROUP)
+                for start in range(0, len(chunk), SAMPLES_PER_GROUP):
+                    values = _to_arrow(chunk[start : start + SAMPLES_PER_GROUP])
+                    writer.write_batch(pa.RecordBatch.from_arrays([values], schema=_SCHEMA))
 
     return files.write(COLLECTION, ".parquet", write)
 
@@ -42,3 +43,10 @@ def read_samples(path: Path, start: int = 0, stop: int | None = None) -> NDArray
         values = file.read_row_groups(groups.tolist(), use_threads=False)["value"]
     samples: NDArray[np.float32] = values.slice(start - edges[groups[0]], stop - start).to_numpy()
     return samples
+
+
+def _to_arrow(samples: NDArray[np.floating]) -> pa.Array:
+    # From buffers, because pa.array() would import pandas, which takes longer than a small import does.
+    values = np.ascontiguousarray(samples, np.float32)
+    present = np.packbits(~np.isnan(values), bitorder="little")
+    return pa.Array.from_buffers(pa.float32(), len(values), [pa.py_buffer(present), pa.py_buffer(values)])

@@ -15,7 +15,8 @@ MAX_DRIFT_S = 0.05
 
 
 def round_rates(measured: float) -> Iterable[float]:
-    return round(measured), round(measured, 1)
+    usual = 2 ** round(math.log2(measured)), 50 * round(measured / 50)
+    return *sorted(usual, key=lambda rate: abs(rate - measured)), round(measured), round(measured, 1)
 
 
 class Clock:
@@ -51,14 +52,16 @@ class Clock:
         gap_steps_s = np.concatenate(self._gap_steps_s)
         steps, span_s = self.count - 1 - len(gap_steps_s), self._last_s - self.first_s - gap_steps_s.sum()
         if steps < 1 or span_s <= 0:
-            raise AnxdbError("its time never advances, so it has no sampling rate. Check the export.")
+            raise AnxdbError(
+                "its time never advances, as when a spreadsheet has rounded it. Use the original."
+            )
         measured = float(steps / span_s)
-        doubt_s = max(1 / measured, self._tick_s * math.sqrt(1 + len(gap_steps_s)))
+        doubt_s = max(self._longest_step_s, self._tick_s * math.sqrt(1 + len(gap_steps_s)))
         fitting = (rate for rate in likely(measured) if rate and abs(steps / rate - span_s) <= doubt_s)
         return float(next(fitting, measured))
 
     def spread(self, values: FloatArray, rate: float) -> FloatArray:
-        """`values` at even steps of time, with NaN for each dropped sample."""
+        """`values` at even steps of time, with NaN for each dropped sample. The array is reused."""
         span_s = self._last_s - self.first_s
         if span_s * rate > MAX_SAMPLES:
             raise AnxdbError(
@@ -68,11 +71,13 @@ class Clock:
         after_gap = np.concatenate(self._after_gap)
         # Rounding the running total keeps the errors of many gaps from adding up.
         lost = np.rint(np.cumsum(np.concatenate([[0], *self._gap_steps_s]) * rate - 1) + 1).astype(np.int64)
-        if len(after_gap):
-            pieces = np.split(values, after_gap)
-            values = np.full(len(values) + lost[-1], np.nan)
-            for piece, start in zip(pieces, np.append(0, after_gap) + lost, strict=True):
-                values[start : start + len(piece)] = piece
+        # In place and from the end, since a second copy of a long recording would double the memory.
+        values.resize(self.count + lost[-1], refcheck=False)
+        stop = self.count
+        for start, before, after in zip(after_gap[::-1], lost[-2::-1], lost[:0:-1], strict=True):
+            values[start + after : stop + after] = values[start:stop]
+            values[start + before : start + after] = np.nan
+            stop = start
         anchored = np.arange(0, self.count, ANCHOR_EVERY)
         slots = np.append(anchored + lost[np.searchsorted(after_gap, anchored, "right")], len(values) - 1)
         anchors_s = np.concatenate([*self._anchors_s, [span_s]])

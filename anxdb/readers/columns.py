@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from anxdb.errors import AnxdbError
+from anxdb.readers.blocks import read_blocks, to_floats
 from anxdb.readers.clock import Clock, round_rates
-from anxdb.readers.delimited import NUMBER, Layout, read_blocks
+from anxdb.readers.layout import NUMBER, Layout
 from anxdb.readers.recording import MAX_SAMPLES, FloatArray, Hints, Recording, Signal
 from anxdb.readers.text import words
-from anxdb.readers.units import abbreviate, standardise, unit_in_name
+from anxdb.readers.units import abbreviate, ms_per_unit, unit_in_name
 
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
 UNIX_SECONDS = 6e8, 4e9  # 1989 to 2096
@@ -36,6 +37,8 @@ class TimeColumn:
     def at(cls, layout: Layout, index: int, rate: float | None) -> "TimeColumn | None":
         """Interpret the column. One that cannot be read is passed over if the `rate` is known."""
         name, first = layout.names[index], next(iter(layout.first_values(index)), "")
+        if not first:
+            return None
         if dated := _DATED.fullmatch(first):
             return cls(index, UNIX_EPOCH if dated["zone"] else UNIX_EPOCH.replace(tzinfo=None))
         if _CLOCK_ONLY.fullmatch(first):
@@ -58,15 +61,16 @@ class TimeColumn:
         if step < 0.5:
             return cls(index, None, 1)
         if rate:
-            return cls(index, None, 1e-3 if abs(step * rate / 1000 - 1) < 0.3 else 1 / (rate * step))
+            fitting = (seconds for seconds in (1, 1e-3) if abs(step * seconds * rate - 1) < 0.3)
+            return cls(index, None, next(fitting, 1 / (rate * step)))
         raise AnxdbError(
             f"{name} could count seconds, milliseconds or samples, so the sampling rate is unknown. "
             f"Pass --rate, or rename the column {name}_s or {name}_ms."
         )
 
-    def to_seconds(self, column: pa.Array) -> FloatArray:
+    def to_seconds(self, column: FloatArray | pa.Array) -> FloatArray:
         if self.seconds:
-            return _floats(column) * self.seconds
+            return column * self.seconds
         import pyarrow.compute as compute
 
         text = compute.replace_substring(compute.utf8_trim_whitespace(column), "/", "-")
@@ -74,7 +78,10 @@ class TimeColumn:
             text = compute.binary_join_element_wise("1970-01-01", text, " ")
         zone = "UTC" if self.epoch and self.epoch.tzinfo else None
         try:
-            return _floats(text.cast(pa.timestamp("ns", zone)).cast(pa.int64())) / 1e9
+            return (
+                to_floats(text.cast(pa.timestamp("ns", zone)).cast(pa.int64()).cast(pa.float64(), safe=False))
+                / 1e9
+            )
         except pa.ArrowInvalid as error:
             raise AnxdbError(f"its times are not all written alike ({str(error)[:90]}).") from None
 
@@ -93,11 +100,10 @@ def read_columns(
     types = dict.fromkeys(chosen.values(), pa.float64())
     if time:
         types[time.index] = pa.float64() if time.seconds else pa.string()
-    # A bytearray grows in place, where joining blocks would hold every sample twice.
-    stores = {signal: bytearray() for signal in chosen}
+    stores = {signal: np.empty(0) for signal in chosen}
     clock, beat_times_s = Clock(), []
     for block in read_blocks(layout, types):
-        values = {signal: _floats(block[index]) for signal, index in chosen.items()}
+        values = {signal: block[index] for signal, index in chosen.items()}
         if time:
             times_s = time.to_seconds(block[time.index])
             timed = np.isfinite(times_s)
@@ -108,28 +114,27 @@ def read_columns(
             elif len(times_s):
                 clock.add(times_s)
         for signal, store in stores.items():
-            store += memoryview(values[signal])
-            if len(store) > 8 * MAX_SAMPLES:
+            # Grown in place, where joining the blocks would hold every sample twice.
+            filled = len(store)
+            store.resize(filled + len(values[signal]), refcheck=False)
+            store[filled:] = values[signal]
+            if len(store) > MAX_SAMPLES:
                 raise AnxdbError(f"it has over {MAX_SAMPLES:,} samples, the limit. Split it.")
     recordings = []
     for signal, index in chosen.items():
-        samples, name = np.frombuffer(stores.pop(signal)), layout.names[index]
+        samples, name = stores.pop(signal), layout.names[index]
         unit = layout.units[index] or unit_in_name(name, signal)
         if time is None or not len(samples):
             recordings.append(Recording(signal, _without_padding(samples), name, unit=unit))
         elif signal == "rr":
-            intervals = Recording(signal, samples, name, unit=unit)
-            recordings.append(_timed_intervals(intervals, np.concatenate(beat_times_s), time, hints))
+            times_s = np.concatenate(beat_times_s)
+            intervals, start = _with_missing_time(samples, times_s), time.instant(float(times_s[0]))
+            recordings.append(Recording(signal, intervals, name, unit=unit, start=start))
         else:
-            rate = clock.rate(likely_rates)
+            rate = clock.rate(lambda measured: [hints.rate or 0, *likely_rates(measured)])
             start = time.instant(clock.first_s)
             recordings.append(Recording(signal, clock.spread(samples, rate), name, rate, unit, start))
     return recordings
-
-
-def _floats(column: pa.Array) -> FloatArray:
-    values: FloatArray = column.to_numpy(zero_copy_only=False)
-    return values
 
 
 def _without_padding(values: FloatArray) -> FloatArray:
@@ -139,13 +144,10 @@ def _without_padding(values: FloatArray) -> FloatArray:
     return values[: len(values) - int(np.isnan(values[::-1]).argmin())]
 
 
-def _timed_intervals(raw: Recording, times_s: FloatArray, time: TimeColumn, hints: Hints) -> Recording:
+def _with_missing_time(intervals: FloatArray, times_s: FloatArray) -> FloatArray:
     """Keep the time that passed where beats are missing, as one long interval."""
-    intervals_ms = standardise(raw, hints.unit).values
-    known = ~np.isnan(intervals_ms)
-    intervals_ms, times_s = intervals_ms[known], times_s[known]
-    unexplained_ms = np.diff(times_s) * 1000 - intervals_ms[1:]
+    known, scale = intervals > 0, ms_per_unit(intervals)
+    intervals, times_s = intervals[known], times_s[known]
+    unexplained_ms = np.diff(times_s) * 1000 - intervals[1:] * scale
     late = np.flatnonzero(unexplained_ms > LONGEST_RR_DELAY_MS)
-    seconds = raw.values[known][0] != intervals_ms[0]
-    filled = np.insert(intervals_ms, late + 1, unexplained_ms[late]) / (1000 if seconds else 1)
-    return Recording("rr", filled, raw.column, unit=raw.unit, start=time.instant(float(times_s[0])))
+    return np.insert(intervals, late + 1, unexplained_ms[late] / scale)

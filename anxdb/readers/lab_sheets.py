@@ -72,7 +72,7 @@ LABELS = {
 }
 AGREEMENT = {"disagree": 2, "neutral": 3, "neitheragreenordisagree": 3, "agree": 4}
 
-_NUMBER = re.compile(r"[-+]?\d{1,15}([.,]\d*)?")
+_NUMBER = re.compile(r"[-+]?\d{1,15}([.,]\d*)?([eE][-+]0\d)?")
 _AGE_BAND = re.compile(r"\d+ ?[-\u2013] ?\d+|\d+ ?\+|[<>] ?\d+")
 _WORDED_ANSWER = re.compile(
     r"(?P<a>\D*?) ?\((?P<n>-?\d{1,9})\)|(?P<m>-?\d{1,9}) ?[-\u2013=.:)(]? ?(?P<b>\D+)"
@@ -103,6 +103,11 @@ def parse_whole(text: str, what: str) -> int:
     if not number.is_integer():
         raise AnxdbError(f"{what} is {text}, which is not a whole number. Correct it.")
     return int(number)
+
+
+def parse_activity(text: str) -> str:
+    """An activity's name, without the full stop that a phone's keyboard adds."""
+    return unicodedata.normalize("NFKC", text).rstrip(".")
 
 
 def parse_age(text: str) -> tuple[float | None, str | None]:

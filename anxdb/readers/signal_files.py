@@ -11,9 +11,9 @@ import numpy as np
 
 from anxdb.errors import AnxdbError
 from anxdb.readers import formats
-from anxdb.readers.delimited import read_head
 from anxdb.readers.files import reading
 from anxdb.readers.formats import table
+from anxdb.readers.layout import read_head
 from anxdb.readers.recording import SIGNALS, Hints, Recording
 from anxdb.readers.units import FACTORS, recognise, standardise
 

@@ -10,13 +10,13 @@ from anxdb.errors import AnxdbError
 # What Excel and device software write, in order of preference.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = "\t;|,"
-SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*', re.IGNORECASE)
-LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text in `data`, and its encoding."""
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Not the library's own ranking, which can read one accent in a long UTF-8 file as cp1252.
+    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise AnxdbError("it is not text. Save it as CSV in UTF-8.")
     return str(match), match.encoding
@@ -35,4 +35,4 @@ def fold(name: str) -> str:
 
 def tidy(text: str) -> str:
     """Text with its accents composed, and without stray or invisible spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\0", "").split())

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 80
 YEARS = range(1900, 2200)
 EXCEL_EPOCH = datetime.fromisoformat("1899-12-30")
 
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 _UNIX = re.compile(r"(?P<seconds>1\d{9}([.,]\d+)?)|1\d{12}([.,]\d+)?")
 _EXCEL_SERIAL = re.compile(r"[3-6]\d{4}[.,]\d+")
 _YEAR_LAST = re.compile(r"(?<![\d:/.+-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
@@ -84,7 +85,10 @@ def _split(text: str, order: DateOrder | None) -> tuple[date | None, time | None
         raise AnxdbError(f"{text[:20]!r}... is too long for a date and time. Write it like {EXAMPLE}.")
     spelt = _standard_spelling(" ".join(text.split()), order)
     try:
-        one, other = (parser.parse(spelt, default=default, tzinfos=_known_zone) for default in _DEFAULTS)
+        if _ISO.fullmatch(spelt):  # The usual spelling, read a hundred times sooner.
+            one = other = datetime.fromisoformat(spelt)
+        else:
+            one, other = (parser.parse(spelt, default=default, tzinfos=_known_zone) for default in _DEFAULTS)
         one.utcoffset()  # Raises for an offset of a day or more.
     except (ValueError, OverflowError, ArithmeticError):
         raise AnxdbError(f"{text!r} is not a date or time. Write it like {EXAMPLE}.") from None

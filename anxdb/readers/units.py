@@ -17,7 +17,7 @@ FACTORS: dict[Signal, dict[str, float]] = {
     "rr": {"ms": 1, "s": 1e3},
 }
 SPELLINGS = {
-    "millivolt": "mv", "microvolt": "uv", "volt": "v", "adc": "counts", "adu": "counts", "count": "counts",
+    "millivolt": "mv", "microvolt": "uv", "volt": "v", "adc": "counts", "adu": "counts", "raw": "counts",
     "microsiemen": "us", "umho": "us", "micromho": "us", "nanosiemen": "ns", "siemen": "s",
     "kohm": "kohm", "kiloohm": "kohm", "kilohm": "kohm", "ohm": "ohm", "mohm": "mohm", "megaohm": "mohm",
     "millisecond": "ms", "milli": "ms", "msec": "ms", "second": "s", "sec": "s", "microsecond": "us",
@@ -39,7 +39,13 @@ def recognise(unit: str | None, signal: Signal) -> str | None:
 
 def unit_in_name(name: str, signal: Signal) -> str | None:
     """The unit that ends a column's name, as in `ECG_mV` or `EDA (µS)`."""
-    return recognise("".join(words(name)[1:][-1:]), signal)
+    after_first = words(name)[1:]
+    return recognise("".join(after_first[-2:]), signal) or recognise("".join(after_first[-1:]), signal)
+
+
+def ms_per_unit(intervals: FloatArray) -> int:
+    """1000 for RR intervals in seconds and 1 for milliseconds, which their size tells beyond doubt."""
+    return 1000 if _typical(intervals) < 10 else 1
 
 
 def standardise(recording: Recording, given: str | None) -> Recording:
@@ -50,7 +56,7 @@ def standardise(recording: Recording, given: str | None) -> Recording:
         raise AnxdbError(f"it states that {recording.column} is in {stated}, not {given}. Give no unit.")
     unit = stated or given
     if signal == "rr" and unit is None:
-        unit = "s" if _typical(values) * 1000 <= TYPICAL_RR_MS[1] else "ms"
+        unit = "ms" if ms_per_unit(values) == 1 else "s"
     if signal == "ecg" and unit in (None, "counts", UNCALIBRATED):
         return replace(recording, unit=unit or UNCALIBRATED)
     if unit is None:

@@ -7,23 +7,26 @@ from pathlib import Path
 import numpy as np
 
 from anxdb.readers.columns import read_columns
-from anxdb.readers.delimited import find_layout
+from anxdb.readers.layout import find_layout, read_head
 from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import words
 
 OTHER_SENSORS = {"bvp", "hr", "temp"}
 
-_OPENING = re.compile(rb'(\xef\xbb\xbf)?"?1\d{9}([.,]0+)?[",;\s]*[\r\n]"?\d\d?([.,]0+)?[",;\s]*[\r\n]')
+_OPENING = re.compile(rb'([^\d\n].*\n|\n){0,8}\W*1\d{9}([.,]0+)?[",;\s]*[\r\n]"?\d\d?([.,]0+)?[",;\s]*[\r\n]')
+# Its list of pulse intervals, which leaves out every beat that the device was unsure of.
+_INTERVALS = re.compile(rb"\W*1\d{9}\.0+, ?IBI")
 
 
 def recognises(path: Path, head: bytes) -> bool:
-    return bool(_OPENING.match(head[:200]))
+    return bool(_OPENING.match(head[:500]) or _INTERVALS.match(head))
 
 
 def read(path: Path, hints: Hints) -> list[Recording]:
     # The E4's other files have the same layout, and only their names tell them apart.
     named = set(words(path.name))
-    if hints.signal not in (None, "eda") or (named & OTHER_SENSORS and "eda" not in named):
+    is_other = (named & OTHER_SENSORS and "eda" not in named) or _INTERVALS.match(read_head(path))
+    if is_other or hints.signal not in (None, "eda"):
         raise NoSignalError("it is an Empatica E4 file, of which only the EDA in EDA.csv can be used.")
     (column,) = read_columns(find_layout(path), {"eda": 0}, None, hints)
     start, rate, values = column.values[0], column.values[1], column.values[2:]

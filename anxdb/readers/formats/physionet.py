@@ -14,22 +14,25 @@ def recognises(path: Path, head: bytes) -> bool:
 def read(path: Path, hints: Hints) -> list[Recording]:
     import wfdb
 
-    name = str(path.absolute().with_suffix(""))
+    name = path.absolute().with_suffix("")
     try:
-        header = wfdb.rdheader(name)
-        if (header.sig_len or 0) * max(header.samps_per_frame) > MAX_SAMPLES:
+        header = wfdb.read_header(name)
+        if not hasattr(header, "signals"):
+            raise AnxdbError("it only lists the segments of a record. Import each segment's own .hea file.")
+        if (header.n_frames or 0) * max(each.samples_per_frame or 1 for each in header.signals) > MAX_SAMPLES:
             raise AnxdbError(f"it has over {MAX_SAMPLES:,} samples, the limit. Split it.")
-        chosen = choose([label or "" for label in header.sig_name], hints, simultaneous=True)
-        # Smoothing would average a fast channel's samples down to one for each frame.
-        record = wfdb.rdrecord(name, channels=list(chosen.values()), smooth_frames=False)
+        chosen = choose([each.name or "" for each in header.signals], hints, simultaneous=True)
+        # The other layout would average a fast channel's samples down to one for each frame.
+        samples = wfdb.read_record(name, layout="expanded", channels=list(chosen.values())).signals
     except FileNotFoundError as error:
-        raise AnxdbError(f"its samples, {Path(error.filename).name}, are not beside it.") from None
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise AnxdbError(f"its samples are missing ({error}). Put the .dat file beside it.") from None
+    except (ValueError, LookupError, TypeError) as error:
         raise AnxdbError(f"it is cut short or is not a WFDB record ({error}). Copy it again.") from None
-    channels = zip(
-        chosen, record.e_p_signal, record.sig_name, record.samps_per_frame, record.units, strict=True
-    )
-    return [
-        Recording(signal, values, label, float(record.fs * per_frame), unit, record.base_datetime)
-        for signal, values, label, per_frame, unit in channels
-    ]
+    recordings = []
+    for position, (signal, index) in enumerate(chosen.items()):
+        channel, rate = header.signals[index], float(header.fs * samples.samples_per_frame[position])
+        values = samples.values[position]
+        recordings.append(
+            Recording(signal, values, channel.name or "", rate, channel.units, header.base_datetime)
+        )
+    return recordings

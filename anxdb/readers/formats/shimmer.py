@@ -8,7 +8,7 @@ from pathlib import Path
 
 from anxdb.readers.channels import choose, no_such_signal, several_columns
 from anxdb.readers.columns import TimeColumn, read_columns
-from anxdb.readers.delimited import Layout, find_layout
+from anxdb.readers.layout import Layout, find_layout
 from anxdb.readers.recording import Hints, Recording, Signal
 
 CRYSTAL_HZ = 32768

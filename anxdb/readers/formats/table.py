@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from anxdb.errors import AnxdbError
 from anxdb.readers.channels import choose
 from anxdb.readers.columns import TimeColumn, read_columns
-from anxdb.readers.delimited import Layout, find_layout
+from anxdb.readers.layout import Layout, find_layout
 from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import fold, words
-from anxdb.readers.units import TYPICAL_RR_MS
+from anxdb.readers.units import TYPICAL_RR_MS, ms_per_unit
 
 TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "unix", "elapsed"}
 TIME_NAMES = {"t", "ts", "tms", "tsec", "sec", "secs", "seconds", "ms", "millis", "milliseconds"}
+COUNTER_NAMES = {"", "index", "n", "sample", "beat"}
 LEAST_RR_CHANGE_MS = 2
 
 
@@ -29,7 +29,9 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     others = [
         index
         for index, name in enumerate(layout.names)
-        if index != time_index and name and (layout.has_header or layout.first_values(index))
+        if index != time_index
+        and fold(name) not in COUNTER_NAMES
+        and (layout.has_header or layout.first_values(index))
     ]
     if not layout.has_header and not hints.signal:
         if hints.rate or len(others) != 1 or not _looks_like_intervals(layout.first_numbers(others[0])):
@@ -37,13 +39,11 @@ def read(path: Path, hints: Hints) -> list[Recording]:
         hints = replace(hints, signal="rr")
     names = [layout.names[index] for index in others]
     chosen = {signal: others[position] for signal, position in choose(names, hints).items()}
-    time = None
-    if time_index is not None:
-        try:
-            time = TimeColumn.at(layout, time_index, hints.rate)
-        except AnxdbError:
-            if "rr" not in chosen:  # Intervals carry their own time.
-                raise
+    rate = hints.rate
+    if "rr" in chosen:  # The heart rate tells what a time column counts in.
+        intervals = np.array([each for each in layout.first_numbers(chosen["rr"]) if each > 0] or [1])
+        rate = 1000 / (float(np.median(intervals)) * ms_per_unit(intervals))
+    time = None if time_index is None else TimeColumn.at(layout, time_index, rate)
     return read_columns(layout, chosen, time, hints)
 
 
@@ -63,6 +63,6 @@ def _looks_like_intervals(numbers: list[float]) -> bool:
     """Whether the numbers have the size of heartbeats, and vary more than a waveform's do."""
     if len(numbers) < 2:
         return False
-    ms = np.array(numbers) * (1000 if np.median(numbers) < 10 else 1)
+    ms = np.array(numbers) * ms_per_unit(np.array(numbers))
     in_range = np.mean((ms > TYPICAL_RR_MS[0]) & (ms < TYPICAL_RR_MS[1]))
     return bool(in_range > 0.9 and np.median(np.abs(np.diff(ms))) >= LEAST_RR_CHANGE_MS)

@@ -1,36 +1,46 @@
 """WESAD's pickles (Schmidt et al. 2018), read without letting them run code."""
 
 import pickle
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy._core import multiarray, numeric
 
 from anxdb.errors import AnxdbError
 from anxdb.readers.channels import choose
-from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.recording import FloatArray, Hints, Recording
 
 RATE = 700.0
 UNITS = {"ECG": "mV", "EDA": "uS"}
 
 
-def _plain_dtype(*arguments: Any) -> np.dtype[Any]:
-    # An array of objects laid over a pickle's own bytes would be a list of pointers of its choosing.
-    dtype: np.dtype[Any] = np.dtype(*arguments)
-    if dtype.kind not in "biuf":
-        raise pickle.UnpicklingError(f"it holds an array of {dtype}, not of numbers")
-    return dtype
+class _Pickled:
+    """What a pickle says of an array or a dtype. NumPy is not trusted with it until it has been checked."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+        self.state: Any = None
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def numbers(self) -> FloatArray:
+        data, dtype = (self.state[4], self.state[2]) if self.state else self.arguments[:2]
+        code, byte_order = dtype.arguments[0], dtype.state[1]
+        if not re.fullmatch("[iuf][1248]", code):
+            raise TypeError(f"it holds an array of {code!r}, not of numbers")
+        raw = data.encode("latin1") if isinstance(data, str) else data
+        return np.frombuffer(raw, byte_order + code).astype(float)
 
 
 _ALLOWED: dict[tuple[str, str], Any] = {
-    # Only ever an argument of _reconstruct, so the class itself is never handed over to be called.
-    ("numpy", "ndarray"): None,
-    ("numpy", "dtype"): _plain_dtype,
-    ("numpy._core.multiarray", "_reconstruct"): lambda *_: multiarray._reconstruct(np.ndarray, (0,), b"b"),
-    ("numpy._core.numeric", "_frombuffer"): numeric._frombuffer,
+    ("numpy", "ndarray"): _Pickled,
+    ("numpy", "dtype"): _Pickled,
+    ("numpy._core.multiarray", "_reconstruct"): _Pickled,
+    ("numpy._core.numeric", "_frombuffer"): _Pickled,
     # How Python 3 writes bytes under the protocol that Python 2 can read.
-    ("_codecs", "encode"): lambda text, _: text.encode("latin1"),
+    ("_codecs", "encode"): lambda text, _: text,
 }
 
 
@@ -56,9 +66,18 @@ def read_labelled(path: Path, hints: Hints) -> tuple[list[Recording], np.ndarray
     try:
         with path.open("rb") as file:
             subject = _ArraysOnly(file, encoding="latin1").load()
-        chest = {name: np.array(subject["signal"]["chest"][name], float).ravel() for name in UNITS}
-        labels = np.array(subject["label"], int).ravel()
-    except (pickle.UnpicklingError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
+        chest = {name: subject["signal"]["chest"][name].numbers() for name in UNITS}
+        labels = subject["label"].numbers().astype(int)
+    except (
+        pickle.UnpicklingError,
+        EOFError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        MemoryError,
+    ) as error:
         raise AnxdbError(f"it is cut short or is not a WESAD pickle ({error}). Download it again.") from None
     if any(len(values) != len(labels) for values in chest.values()):
         raise AnxdbError("its signals and its labels differ in length. Download it again.")

@@ -7,7 +7,7 @@ from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import WithdrawnError, has_withdrawn
-from anxdb.readers.lab_sheets import RECORDINGS, parse_rate, parse_signal, parse_whole
+from anxdb.readers.lab_sheets import RECORDINGS, parse_activity, parse_rate, parse_signal, parse_whole
 from anxdb.readers.recording import Hints
 from anxdb.readers.sheets import Kind, Row, Sheet, find_sheet
 from anxdb.readers.text import tidy
@@ -87,7 +87,7 @@ def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> So
         _locate(folder, cells["file"]),
         hints,
         cells["participant"],
-        cells.get("activity"),
+        parse_activity(cells.get("activity", "")) or None,
         cells.get("session"),
         parse_whole(cells["repeat"], "the repeat") if "repeat" in cells else None,
         place=row.place,

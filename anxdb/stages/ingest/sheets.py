@@ -1,5 +1,6 @@
 """Entering the rows of a sheet of participants, activities or responses."""
 
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
@@ -8,17 +9,25 @@ from typing import Literal
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
+from anxdb.db.models.activities import Activity, Item
 from anxdb.db.models.people import Cohort, LabSession, Participant
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
 from anxdb.lab.participants import WithdrawnError, enrol, find_participant
+from anxdb.lab.protocols import load_protocol
 from anxdb.lab.responses import questionnaire_for, record_response
 from anxdb.lab.sessions import ensure_session, seat
 from anxdb.readers import lab_sheets
-from anxdb.readers.lab_sheets import parse_age, parse_answer, parse_label, parse_whole, question_columns
+from anxdb.readers.lab_sheets import (
+    parse_activity,
+    parse_age,
+    parse_answer,
+    parse_label,
+    parse_whole,
+    question_columns,
+)
 from anxdb.readers.sheets import Kind, Row, Sheet, read_sheet
 from anxdb.readers.times import DateOrder, evident_order, parse_as_written, parse_date, to_utc
 from anxdb.stages.ingest.batch import Batch, Outcome, importing
@@ -30,6 +39,8 @@ KINDS: dict[SheetName, Kind] = {
     "activities": lab_sheets.ACTIVITIES,
     "responses": lab_sheets.RESPONSES,
 }
+
+_NOT_A_NAME = re.compile(r"#N/A|#\w.*[!?]|(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
 def import_sheet(
@@ -64,8 +75,10 @@ def check_row(row: Row, kind: Kind) -> None:
     if row.overflows:
         raise AnxdbError("it has more cells than the header. Put quotes around a value that holds a comma.")
     for name in kind.required:
-        if not any(map(str.isalnum, row.named.get(name, ""))) or row.named[name].startswith(("#N/A", "#REF")):
-            raise AnxdbError(f"it names no {name}. Fill that in, or delete the row.")
+        cell = row.named.get(name, "")
+        if not any(map(str.isalnum, cell)) or _NOT_A_NAME.fullmatch(cell):
+            found = f"{cell!r} is" if cell else "it names"
+            raise AnxdbError(f"{found} no {name}. Fill that in, or delete the row.")
 
 
 def date_order(sheet: Sheet, given: DateOrder | None) -> DateOrder | None:
@@ -82,7 +95,7 @@ class Clerk:
         self.incomplete: set[str] = set()
         self._people: dict[str, Participant | AnxdbError] = {}
         self._sessions: dict[str, LabSession] = {}
-        self._columns: dict[int, dict[str, int]] = {}
+        self._columns: dict[int | str | None, dict[Item, int]] = {}
 
     def enter(self, name: SheetName, sheet: Sheet) -> None:
         """Enter every row. Bad ones become the batch's problems, and withdrawn people are passed over."""
@@ -152,7 +165,13 @@ class Clerk:
         session = self._session(cells["session"]) if "session" in cells else None
         if cells.keys() & {"seat", "ecg_device", "eda_device"}:
             self._seat(session, participant, cells)
-        log_activity(self.db, participant, cells["activity"], session, start, end, label)
+        activity = log_activity(
+            self.db, participant, parse_activity(cells["activity"]), session, start, end, label
+        )
+        if self.cohort.name == DEFAULT_COHORT:
+            protocol = load_protocol(self.db, session.protocol if session else None)
+            if activity.name not in (step.name for step in protocol.activities):
+                self.batch.note(f"The protocol has no activity {activity.name!r}. Check how it is spelt.")
 
     def _session(self, code: str) -> LabSession:
         if code not in self._sessions:
@@ -182,21 +201,28 @@ class Clerk:
         cells = row.named
         participant = self.participant(cells["participant"])
         repeat = parse_whole(cells["repeat"], "the repeat") if "repeat" in cells else None
-        activity = find_activity(self.db, participant, cells["activity"], cells.get("session"), repeat)
-        questionnaire = questionnaire_for(self.db, activity)
-        if questionnaire.id not in self._columns:
-            try:
-                self._columns[questionnaire.id] = question_columns(sheet, questionnaire.items)
-            except AnxdbError as error:
-                raise _SheetError(error) from None
-        columns = self._columns[questionnaire.id]
-        answers = {
-            item.code: parse_answer(row.cells[columns[item.code]], item) for item in questionnaire.items
-        }
+        activity = find_activity(
+            self.db, participant, parse_activity(cells["activity"]), cells.get("session"), repeat
+        )
+        questions = self._questions(activity, sheet)
+        answers = {item.code: parse_answer(row.cells[column], item) for item, column in questions.items()}
         if any(answer is not None for answer in answers.values()):
             record_response(self.db, activity, answers)
         else:
             self.batch.note(f"{row.place} has no answers, and was passed over.")
+
+    def _questions(self, activity: Activity, sheet: Sheet) -> dict[Item, int]:
+        """The items of the activity's questionnaire, each with its column."""
+        protocol = activity.session.protocol if activity.session else None
+        key = activity.response.questionnaire_id if activity.response else protocol
+        if key not in self._columns:
+            items = questionnaire_for(self.db, activity).items
+            try:
+                columns = question_columns(sheet, items)
+            except AnxdbError as error:
+                raise _SheetError(error) from None
+            self._columns[key] = {item: columns[item.code] for item in items}
+        return self._columns[key]
 
     def _close_sessions_after(self, last_session_id: int) -> None:
         """A session first heard of in a sheet is over, and took place when its activities did."""

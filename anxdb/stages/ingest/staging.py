@@ -66,12 +66,12 @@ def stage_all(batch: Batch, sources: Sequence[Source], read: Reader = read_signa
                 try:
                     staged += future.result()
                 except AnxdbError as error:
-                    if not (source.optional and isinstance(error, NoSignalError)):
-                        in_sheet = " In this sheet, fill in the column of that name."
-                        raise AnxdbError(
-                            f"{error}{in_sheet * (' --' in str(error) and bool(source.place))}"
-                        ) from None
-                    batch.note(f"Not imported: {error}")
+                    if source.optional and isinstance(error, NoSignalError):
+                        batch.note(f"Not imported: {error}")
+                    elif source.place and " --" in str(error):
+                        raise AnxdbError(f"{error} In this sheet, use the column of that name.") from None
+                    else:
+                        raise
     finally:
         pool.shutdown(cancel_futures=True)
     return staged
@@ -91,7 +91,7 @@ def _store(batch: Batch, source: Source, recording: Recording) -> Staged:
     if recording.unit is None:
         raise AnxdbError(
             f"{source.path}: it does not give the unit of {recording.column} as a conductance or a "
-            "resistance. Pass --unit uS, or kOhm."
+            "resistance. Pass --unit, such as uS or kOhm."
         )
     try:
         start = recording.start and to_utc(recording.start, batch.study.timezone)
