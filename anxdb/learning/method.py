@@ -37,11 +37,15 @@ class Selection(Section):
 
 
 class Calibration(Section):
-    """Expressing each window relative to the same person's other windows."""
+    """Expressing each window relative to the same person's other windows.
+
+    Features are compared as logarithms if `log`, except those named in `square_root`.
+    """
 
     against: Literal["nothing", "baseline", "other-activities"] = "nothing"
     baseline_activity: str = "baseline"
     log: bool = False
+    square_root: tuple[str, ...] = ()
 
 
 class FineTuning(Section):

@@ -1,5 +1,7 @@
 """Calibration to the person: features as departures from that person's own other windows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from anxdb.learning.method import Calibration
@@ -9,14 +11,20 @@ from anxdb.learning.samples import Floats
 LOG_FLOOR = 0.001
 
 
-def rescale(X: Floats, calibration: Calibration) -> Floats:
-    """Features on the scale where they are compared. On a logarithmic one, a device's gain cancels."""
-    return np.arcsinh(X / (2 * LOG_FLOOR)) if calibration.log else X
+def rescale(X: Floats, calibration: Calibration, names: Sequence[str] = ()) -> Floats:
+    """The features `names` on the scale where they are compared.
+
+    On a logarithmic one a device's gain cancels. A square root suits counts and sizes that are often 0.
+    """
+    scaled = np.arcsinh(X / (2 * LOG_FLOOR)) if calibration.log else X.copy()
+    rooted = [column for column, name in enumerate(names) if name in calibration.square_root]
+    scaled[:, rooted] = np.sign(X[:, rooted]) * np.sqrt(np.abs(X[:, rooted]))
+    return scaled
 
 
-def calibrate(X: Floats, reference: Floats, calibration: Calibration) -> Floats:
+def calibrate(X: Floats, reference: Floats, calibration: Calibration, names: Sequence[str] = ()) -> Floats:
     """One person's windows less the mean of their `reference` windows, or NaN where that has no value."""
     defined = ~np.isnan(reference)
     with np.errstate(invalid="ignore"):
-        level = np.nansum(rescale(reference, calibration), axis=0) / defined.sum(axis=0)
-    return np.asarray(rescale(X, calibration) - level)
+        level = np.nansum(rescale(reference, calibration, names), axis=0) / defined.sum(axis=0)
+    return np.asarray(rescale(X, calibration, names) - level)

@@ -1,0 +1,185 @@
+"""`anxdb model` and `anxdb predict`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from anxdb.cli.app import cli, format_option, open_study, study_path, yes_option
+from anxdb.cli.commands.intake import PATH, hint_options
+
+_LIST = """
+select model, experiment, trained_on, feature_sets, classifier, needs_baseline, simulated, stale, saved_at
+from saved_models
+"""
+_STRETCH = re.compile(r"\s*(\d+\.?\d*)\s*-\s*(\d+\.?\d*)\s*")
+
+
+@cli.group()
+def model() -> None:
+    """Save models from experiments, and list, show, export and delete them.
+
+    \b
+    Example:
+      anxdb model list
+    """
+
+
+@model.command()
+@click.argument("name")
+@click.option("--experiment", metavar="NAME", help="Default: the one run last.")
+@click.option("--train", metavar="DATASET", help="What it is trained on, if the experiment has several.")
+@click.option("--test", metavar="DATASET", help="Take the model that scored this. Default: --train.")
+@click.option("--feature-sets", metavar="F1+F5", help="Default: the experiment's choice.")
+@click.option("--classifier", metavar="C1", help="Default: the experiment's choice.")
+@click.option(
+    "--fold", type=click.IntRange(min=0), default=0, help="One fold's model, not the whole dataset's."
+)
+@click.option(
+    "--out", type=PATH, metavar="FILE", help="Also write it to this file, for use without the study."
+)
+def save(name: str, experiment: str | None, fold: int, out: Path | None, **wanted: str | None) -> None:
+    """Keep a model of an experiment, with its feature recipe, threshold and card.
+
+    \b
+    Example:
+      anxdb model save speech --experiment transfer --train A1
+      anxdb model save forest --train A1 --feature-sets F1+F5 --classifier C2 --out forest.anxmodel
+    """
+    from anxdb.stages.experiment.cells import Filter
+    from anxdb.stages.model_store import check_destination, export_model, save_model
+
+    study = open_study()
+    if out:
+        check_destination(out)
+    click.echo(save_model(study, name, experiment, Filter(**wanted), fold))
+    if out:
+        export_model(study, name, out)
+    click.echo(f"Saved model {name}{f', and wrote {out}' if out else ''}.", err=True)
+
+
+@model.command("list")
+@format_option
+def list_models(output_format: str) -> None:
+    """List the saved models. One is stale if the data have changed since it was trained.
+
+    \b
+    Example:
+      anxdb model list
+    """
+    from anxdb.cli.output import print_query
+
+    print_query(open_study(), _LIST, output_format=output_format)
+
+
+@model.command()
+@click.argument("name", metavar="MODEL")
+@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+def show(name: str, output_format: str) -> None:
+    """Print the card of a saved model, or of a model's file.
+
+    \b
+    Example:
+      anxdb model show speech
+    """
+    from anxdb.stages.saved_models import load_model
+
+    card = load_model(name, study_path()).card
+    click.echo(card.model_dump_json(indent=1) if output_format == "json" else card)
+
+
+@model.command()
+@click.argument("name")
+@click.argument("file", type=PATH)
+def export(name: str, file: Path) -> None:
+    """Write a saved model to a file, for use without the study.
+
+    \b
+    Example:
+      anxdb model export speech speech.anxmodel
+    """
+    from anxdb.stages.model_store import export_model
+
+    export_model(open_study(), name, file)
+    click.echo(f"Wrote {file}.")
+
+
+@model.command()
+@click.argument("name")
+@yes_option
+def delete(name: str, yes: bool) -> None:
+    """Delete a saved model. Files that it was exported to are left.
+
+    \b
+    Example:
+      anxdb model delete speech
+    """
+    from anxdb.stages.model_store import delete_model, model_path
+
+    study = open_study()
+    model_path(study, name)
+    if not yes:
+        click.confirm(f"Delete model {name}?", abort=True, err=True)
+    delete_model(study, name)
+    click.echo(f"Deleted model {name}.")
+
+
+@cli.command()
+@click.argument("name", metavar="MODEL")
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--baseline",
+    metavar="FILE|FROM-TO",
+    multiple=True,
+    help="The same person at rest: a file (repeatable), or seconds of this recording, such as 0-120.",
+)
+@hint_options
+@click.option("--start", metavar="TIME", help="When the first sample was taken.")
+@click.option(
+    "--out", type=PATH, metavar="DIR", help="Default: a new folder here, named after the first file."
+)
+@format_option
+def predict(
+    name: str,
+    files: tuple[Path, ...],
+    baseline: tuple[str, ...],
+    start: str | None,
+    out: Path | None,
+    output_format: str,
+    **said: Any,
+) -> None:
+    """Score one person's recording, and write a table and a plot of probability over time.
+
+    MODEL is a saved model's name, or a model's file, which needs no study. FILES hold the recording: its
+    signals, or its consecutive parts. Windows that cannot be used are left blank. It is not a diagnosis.
+
+    \b
+    Example:
+      anxdb predict speech P31.csv --baseline 0-120
+      anxdb predict speech.anxmodel task.csv --baseline rest.csv --rate 256 --unit uS
+    """
+    from dateutil.tz import tzlocal
+
+    from anxdb.cli.output import print_rows
+    from anxdb.readers.recording import Hints
+    from anxdb.readers.times import parse_instant
+    from anxdb.stages.predict import STEM, predict_files, unused_folder
+    from anxdb.stages.saved_models import is_name, load_model
+
+    study = open_study() if is_name(name) else None
+    zone = study.timezone if study else tzlocal()
+    hints = Hints(**said, start=parse_instant(start, zone) if start else None)
+    prediction = predict_files(load_model(name, study), files, hints, _baseline(baseline), zone)
+    out = out or unused_folder(files[0])
+    prediction.write(out)
+    table = prediction.table
+    print_rows(table.astype(object).where(table.notna(), None).to_dict("records"), output_format)
+    written = f"Wrote {STEM}.csv, .png and .pdf in {out}."
+    click.echo("\n".join([prediction.summary(), written, *prediction.card.notices]), err=True)
+
+
+def _baseline(typed: tuple[str, ...]) -> list[Path] | tuple[float, float] | None:
+    if len(typed) == 1 and (stretch := _STRETCH.fullmatch(typed[0])):
+        return float(stretch[1]), float(stretch[2])
+    return [Path(each) for each in typed] or None

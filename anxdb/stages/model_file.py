@@ -1,0 +1,119 @@
+"""The file of a saved model: a zip archive of its card, as JSON, and its pipeline."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Literal
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+import numpy as np
+
+from anxdb.errors import AnxdbError
+from anxdb.features.recipe import ALGORITHM_VERSION
+from anxdb.learning.decision import Decision
+from anxdb.learning.model import Model
+from anxdb.learning.portable import STEPS, pack_pipeline, unpack_pipeline
+from anxdb.learning.samples import Floats
+from anxdb.readers.files import reading
+from anxdb.recipes import Section
+from anxdb.stages.model_card import Card
+
+SUFFIX = ".anxmodel"
+FORMAT = 1
+MANIFEST = "model.json"
+MAX_MODEL_BYTES = 500 * 10**6
+PROBES = 8
+PROBE_TOLERANCE = 1e-5
+
+
+class Manifest(Section):
+    """`probes` are made-up windows. Their scores show whether other library versions give the same model."""
+
+    format: int = FORMAT
+    feature_algorithms: int = ALGORITHM_VERSION
+    card: Card
+    dtype: Literal["float32", "float64"]
+    weighted: bool
+    probes: list[list[float]]
+    probe_scores: list[float]
+
+
+def pack_model(card: Card, model: Model, X: Floats) -> bytes:
+    """The file of a model that reads `card.features`, and was trained on their values `X`."""
+    filled = np.nan_to_num(X)
+    probes = np.random.default_rng(0).normal(filled.mean(axis=0), filled.std(axis=0), (PROBES, X.shape[1]))
+    manifest = Manifest.checked(
+        {"card": card, "dtype": model.dtype, "weighted": model.weighted}
+        | {"probes": probes.tolist(), "probe_scores": model.score(probes).tolist()},
+        f"Model {card.name}",
+    )
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for name, content in pack_pipeline(model.pipeline).items():
+            archive.writestr(name, content)
+    try:
+        _unpack(buffer)
+    except AnxdbError as error:
+        raise AnxdbError(f"That model cannot be saved: {error}") from None
+    return buffer.getvalue()
+
+
+def read_model(path: Path) -> tuple[Card, Model]:
+    """A file's card and model, checked to score as it did when it was saved."""
+    with reading(path, MAX_MODEL_BYTES), _as_damage():
+        return _unpack(path)
+
+
+def _unpack(source: Path | BytesIO) -> tuple[Card, Model]:
+    with _bounded(source) as archive:
+        values = json.loads(archive.read(MANIFEST))
+        if (values["format"], values["feature_algorithms"]) != (FORMAT, ALGORITHM_VERSION):
+            raise AnxdbError(
+                "another version of anxdb saved it, with another format or other features. "
+                "Use that version, or save the model again with this one."
+            )
+        manifest = Manifest.checked(values, MANIFEST)
+        parts = {name: archive.read(name) for name in set(archive.namelist())}
+    card = manifest.card
+    with _bounded(BytesIO(parts[STEPS])), warnings.catch_warnings():
+        # The probes settle what scikit-learn's warning about its version could only suggest.
+        warnings.simplefilter("ignore")
+        pipeline = unpack_pipeline(parts)
+    columns, decision = np.arange(len(card.features)), Decision(card.threshold, card.platt)
+    model = Model(pipeline, columns, manifest.dtype, manifest.weighted, card.windows, decision)
+    if not np.allclose(model.score(np.array(manifest.probes)), manifest.probe_scores, 0, PROBE_TOLERANCE):
+        versions = ", ".join(f"{name} {number}" for name, number in card.versions.items())
+        raise AnxdbError(f"it does not score as it did when saved. Save it again, or install {versions!r}.")
+    return card, model
+
+
+@contextmanager
+def _bounded(source: Path | BytesIO) -> Iterator[ZipFile]:
+    with ZipFile(source) as archive:
+        members = archive.infolist()
+        if sum(each.file_size for each in members) > MAX_MODEL_BYTES:
+            raise AnxdbError(
+                f"it unpacks to over {MAX_MODEL_BYTES // 10**6} MB, the limit. Use a smaller model."
+            )
+        if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in members):
+            raise ValueError("it is compressed by another method")
+        yield archive
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    """Four libraries parse the file, and each fails in its own ways."""
+    try:
+        yield
+    except (AnxdbError, PermissionError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise AnxdbError(
+            f"it is not a model that anxdb saved, or it is damaged ({cause}). "
+            "Copy it again, or make one with: anxdb model save"
+        ) from error

@@ -1,0 +1,93 @@
+"""A study's saved models: making one from a cell of an experiment, and finding, copying and deleting it."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from anxdb.db.disk import replacing
+from anxdb.db.locks import exclusively
+from anxdb.db.models.activities import Activity
+from anxdb.db.models.recordings import Contributor, StoredFile
+from anxdb.db.models.saved import KeptModel
+from anxdb.db.store import new_files
+from anxdb.db.study import Study
+from anxdb.errors import AnxdbError, suggest
+from anxdb.lab.copies import record_copy
+from anxdb.stages.model_card import MODEL_NAME, Card
+
+if TYPE_CHECKING:
+    from anxdb.stages.experiment.cells import Filter
+
+
+def save_model(study: Study, name: str, experiment: str | None, wanted: "Filter", fold: int = 0) -> Card:
+    """Refit a cell's model and keep it. What `wanted` leaves open is filled in by the experiment's choice.
+
+    Fold 0 is the model of the whole training dataset.
+    """
+    from anxdb.stages.model_file import SUFFIX, pack_model
+    from anxdb.stages.model_refit import refit_cell
+
+    if not MODEL_NAME.fullmatch(name):
+        raise AnxdbError(f"{name!r} cannot name a model. Use up to 60 letters, digits, - and _.")
+    with exclusively(study.root, "compute"):
+        with study.read() as db:
+            if name.casefold() in _by_folded_name(db):
+                raise AnxdbError(f"There is already a model {name!r}. Delete it, or choose another name.")
+        refitted = refit_cell(study, name, experiment, wanted, fold)
+        content = pack_model(refitted.card, refitted.model, refitted.X)
+        with new_files(study) as files:
+            file = files.write("models", SUFFIX, lambda draft: draft.write_bytes(content))
+            with study.write() as db:
+                card = refitted.card.model_dump(mode="json")
+                db.add(KeptModel(name=name, file=file, card=card, inputs=refitted.inputs))
+                db.flush()
+                owners = dict(db.execute(select(Activity.id, Activity.participant_id)).all())
+                people = {owners[each] for each in refitted.activities}
+                db.add_all(Contributor(file_id=file.id, participant_id=each) for each in people)
+    return refitted.card
+
+
+def find_model(db: Session, name: str) -> KeptModel:
+    """The saved model of that name, in any letter case."""
+    models = _by_folded_name(db)
+    if name.casefold() not in models:
+        names = [each.name for each in models.values()]
+        raise AnxdbError(f"There is no saved model {name!r}, and no such file. {suggest(name, names)}")
+    return models[name.casefold()]
+
+
+def model_path(study: Study, name: str) -> Path:
+    with study.read() as db:
+        return study.root / find_model(db, name).file.path
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to copy a model over another file, or into a folder that is not there."""
+    if path.exists():
+        raise AnxdbError(f"{path} already exists. Choose another name for the model's file.")
+    if not path.parent.is_dir():
+        raise AnxdbError(f"There is no folder {path.parent}. Make it, or choose another.")
+
+
+def export_model(study: Study, name: str, path: Path) -> None:
+    """Copy a model out of the study, and note where, for when someone withdraws."""
+    check_destination(path)
+    with exclusively(study.root, "compute"), replacing(path) as draft:
+        shutil.copyfile(model_path(study, name), draft)
+        with study.write() as db:
+            record_copy(db, "export", path)
+
+
+def delete_model(study: Study, name: str) -> None:
+    with exclusively(study.root, "compute"):
+        with study.write() as db:
+            file = find_model(db, name).file
+            db.execute(delete(StoredFile).where(StoredFile.id == file.id))
+        (study.root / file.path).unlink(missing_ok=True)
+
+
+def _by_folded_name(db: Session) -> dict[str, KeptModel]:
+    return {each.name.casefold(): each for each in db.scalars(select(KeptModel))}

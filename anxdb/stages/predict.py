@@ -1,0 +1,133 @@
+"""Scoring a recording's files with a saved model, and writing the table and the plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from anxdb.db.disk import make_folder, replacing
+from anxdb.errors import AnxdbError
+from anxdb.features.inputs import Signals, Trace
+from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.signal_files import read_signals
+from anxdb.readers.times import to_utc
+from anxdb.stages.activity_signals import _rejoin as rejoin
+from anxdb.stages.model_card import Card
+from anxdb.stages.new_signals import KINDS, Span, end_s
+from anxdb.stages.saved_models import SavedModel
+
+STEM = "probability"
+# Files of one signal that are further apart than this, or overlap by more, may well be two people's.
+LONGEST_BREAK_S = 60
+LONGEST_OVERLAP_S = 1
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The windows of one recording, and the card of the model that scored them."""
+
+    card: Card
+    table: pd.DataFrame
+
+    def summary(self) -> str:
+        """How many windows were scored, and why the others were not."""
+        scored = self.table["predicted"].dropna()
+        blanks = "".join(f" {n:,} blank: {why}." for why, n in self.table["problem"].value_counts().items())
+        return (
+            f"Scored {len(scored):,} of {len(self.table):,} windows; {scored.sum():,} are above the "
+            f"threshold of {self.card.threshold:.2f}.{blanks}"
+        )
+
+    def write(self, folder: Path) -> None:
+        """Write the table as CSV, and the plot as PNG and PDF."""
+        from anxdb.stages.predict_plot import plot_probability
+
+        contents = {"csv": self.table.to_csv(index=False).encode(), **plot_probability(self.table, self.card)}
+        make_folder(folder)
+        for suffix, content in contents.items():
+            with replacing(folder / f"{STEM}.{suffix}") as draft:
+                draft.write_bytes(content)
+
+
+def predict_files(
+    model: SavedModel, paths: Sequence[Path], hints: Hints, baseline: list[Path] | Span | None, zone: tzinfo
+) -> Prediction:
+    """Score one person's recording. `baseline` is a list of files, or a tuple of seconds of the recording."""
+    model.check_baseline(baseline)
+    signals, start = read_recording(model, paths, hints, zone)
+    if isinstance(baseline, list):
+        resting, _ = read_recording(model, baseline, hints, zone)
+        table = model.predict_signals(signals, model.baseline_of(resting))
+    else:
+        table = model.predict_signals(signals, baseline)
+    if table.empty:
+        raise AnxdbError(
+            f"{paths[0]} lasts {signals.duration_s:.4g} s, less than the model's window of "
+            f"{model.card.feature_recipe.window:g} s. Check its rate, or give a longer recording."
+        )
+    if start:
+        times = [(start + timedelta(seconds=each)).astimezone(zone).isoformat() for each in table["start_s"]]
+        table.insert(2, "started_at", times)
+    if model.card.simulated:
+        table["trained_on"] = "simulated data"
+    return Prediction(model.card, table)
+
+
+def read_recording(
+    model: SavedModel, paths: Sequence[Path], hints: Hints, zone: tzinfo
+) -> tuple[Signals, datetime | None]:
+    """The signals that the model reads, on one clock, and when that began, if the files say."""
+    found = [
+        (path, recording, _start(path, recording, zone))
+        for path in paths
+        for recording in read_signals(path, hints)
+        if KINDS[recording.signal] in model.card.signals
+    ]
+    model.check_signals({recording.signal for _, recording, _ in found}, f"recording in {paths[0]}")
+    first = min((start for _, _, start in found if start), default=None)
+    traces = []
+    for path, recording, start in found:
+        if recording.unit is None:
+            raise AnxdbError(
+                f"{path}: it does not give the unit of {recording.column}. Pass --unit uS, or kOhm."
+            )
+        if first and not start:
+            raise AnxdbError(
+                f"{path}: it does not say when it began, so it cannot be lined up with the other files. "
+                "If they began together, pass --start."
+            )
+        offset_s = (start - first).total_seconds() if start and first else 0.0
+        # As a study stores them, so that a window scores the same here and there.
+        samples = recording.values.astype(np.float32)
+        traces.append((path, Trace(recording.signal, samples, recording.rate, offset_s)))
+    _check_one_recording(traces)
+    joined = rejoin([trace for _, trace in traces])
+    return Signals(max(map(end_s, joined)), joined), first
+
+
+def unused_folder(recording: Path) -> Path:
+    """A new folder here, named after the recording. Some devices give every recording the same name."""
+    names = (f"{recording.stem}-prediction{f'-{number}' if number > 1 else ''}" for number in count(1))
+    return next(Path(name) for name in names if not Path(name).exists())
+
+
+def _start(path: Path, recording: Recording, zone: tzinfo) -> datetime | None:
+    try:
+        return recording.start and to_utc(recording.start, zone)
+    except AnxdbError as error:
+        raise AnxdbError(f"{path}: its start, {error} Pass --start.") from None
+
+
+def _check_one_recording(traces: list[tuple[Path, Trace]]) -> None:
+    ordered = sorted(traces, key=lambda each: (each[1].signal, each[1].start_s))
+    for (path, trace), (next_path, next_trace) in pairwise(ordered):
+        follows = -LONGEST_OVERLAP_S <= next_trace.start_s - end_s(trace) <= LONGEST_BREAK_S
+        if trace.signal == next_trace.signal and path != next_path and not follows:
+            raise AnxdbError(
+                f"{next_path} does not follow on from {path}, so they are not one recording. "
+                "Score them one at a time."
+            )
