@@ -42,7 +42,10 @@ def build(classifier: str | Estimator, method: Method, features: int) -> Pipelin
             raise AnxdbError(f"{classifier.steps[-1].path} gives no scores. End the steps with a classifier.")
     else:
         steps = _papers_steps(classifier, method, features)
-    return make_pipeline(SimpleImputer(keep_empty_features=True), *steps)
+    # That a value is undefined says something, such as that there was no skin response. A tree can tell the
+    # imputed mean from other values, but a smooth model would take it for a typical one.
+    flags = classifier in ("C1", "C4", "DNN")
+    return make_pipeline(SimpleImputer(keep_empty_features=True, add_indicator=flags), *steps)
 
 
 def _papers_steps(name: str, method: Method, features: int) -> list[Any]:

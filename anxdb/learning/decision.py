@@ -52,11 +52,15 @@ def best_threshold(anxious: Mask, score: Floats) -> float:
 def _fit_platt(anxious: Mask, score: Floats) -> tuple[float, float]:
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression().fit(_log_odds(score)[:, None], anxious)
-    if fitted.coef_[0, 0] < LEAST_SLOPE:
+    log_odds = _log_odds(score)
+    # In units of their spread, so that the penalty weighs the same on a timid classifier as on a bold one.
+    spread = float(log_odds.std()) or 1.0
+    fitted = LogisticRegression().fit(log_odds[:, None] / spread, anxious)
+    slope = float(fitted.coef_[0, 0]) / spread
+    if slope < LEAST_SLOPE:
         # A falling curve would reverse the model's ranking on the strength of noise: give the base rate.
         return LEAST_SLOPE, float(logit(anxious.mean()))
-    return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+    return slope, float(fitted.intercept_[0])
 
 
 def _log_odds(score: Floats) -> Floats:

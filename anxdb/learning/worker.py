@@ -1,11 +1,12 @@
-"""The functions that worker processes run."""
+"""The functions that worker processes run.
+
+They import scikit-learn themselves, so that the process which only hands them out need not.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from anxdb.learning.evaluate import run_job
-from anxdb.learning.fine_tuning import fine_tune
 from anxdb.learning.folds import assign_people
 from anxdb.learning.outcomes import Finished
 from anxdb.learning.significance import permute_labels
@@ -13,6 +14,9 @@ from anxdb.learning.trials import Job
 
 
 def work_on(job: Job) -> Finished:
+    from anxdb.learning.evaluate import run_job
+    from anxdb.learning.fine_tuning import fine_tune
+
     return fine_tune(job) if job.fine_tunes else run_job(job)
 
 
@@ -27,6 +31,6 @@ def permuted_aurocs(task: tuple[Job, range]) -> list[float]:
         # The real folds were stratified on the real labels, so these must be on the permuted ones.
         assignment = assign_people(train.person, train.anxious, method.folds, method.seed)
         permuted = replace(job, train=train, assignment=assignment, targets=(replace(target, samples=test),))
-        if (auroc := run_job(permuted).outcomes[0].summary.get("auroc")) is not None:
+        if (auroc := work_on(permuted).outcomes[0].summary.get("auroc")) is not None:
             aurocs.append(auroc)
     return aurocs

@@ -9,6 +9,7 @@ from anxdb.cli.app import Command, cli, format_option, open_study, worker_option
 if TYPE_CHECKING:
     from anxdb.db.study import Study
     from anxdb.stages.experiment.plan import Plan
+    from anxdb.stages.experiment.run import Run
 
 _LIST = """
 select experiment, state, recipe_name as recipe, feature_recipe as features, split,
@@ -86,15 +87,12 @@ def run_experiment(
     if dry_run:
         _print_estimate(study, plan_experiment(study, asked, name), jobs)
         return
-    done = run.run_experiment(study, asked, Workers(jobs, scheduler), name)
-    work = f"computed {done.cells:,} cells with {done.fits:,} fits" if done.cells else "nothing to compute"
-    click.echo(f"Experiment {done.experiment}: {work}; {done.kept:,} cells were already up to date.")
-    _print_results(study, done.experiment, _CHOSEN, "table")
+    _print_run(study, run.run_experiment(study, asked, Workers(jobs, scheduler), name))
 
 
 @cli.group()
 def experiment() -> None:
-    """List, show, compare, test and delete experiments.
+    """List, show, resume, compare, test and delete experiments.
 
     \b
     Example:
@@ -125,7 +123,7 @@ def list_experiments(output_format: str) -> None:
 @experiment.command()
 @click.argument("name", required=False)
 @click.option("--cells", is_flag=True, help="Every cell, not only the chosen models.")
-@click.option("--recipe", is_flag=True, help="Every setting, as a recipe file.")
+@click.option("--recipe", is_flag=True, help="Every setting of its last run, as a recipe file.")
 @format_option
 def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> None:
     """Show the model chosen for each train and test. NAME defaults to the experiment run last.
@@ -135,7 +133,8 @@ def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> Non
       anxdb experiment show default
       anxdb experiment show default --cells --format csv
     """
-    from anxdb.stages.experiment.records import find_experiment, stored_recipe
+    from anxdb.stages.experiment.recipe import ExperimentRecipe
+    from anxdb.stages.experiment.records import find_experiment
 
     study = open_study()
     if not recipe:
@@ -144,10 +143,27 @@ def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> Non
     import tomli_w
 
     with study.read() as db:
-        settings = stored_recipe(find_experiment(db, name))
+        settings = ExperimentRecipe.model_validate(find_experiment(db, name).request)
     click.echo(
         tomli_w.dumps(settings.model_dump(by_alias=True, exclude_none=True, exclude={"name"})), nl=False
     )
+
+
+@experiment.command()
+@click.argument("name", required=False)
+@worker_options
+def resume(name: str | None, jobs: int | None, scheduler: str | None) -> None:
+    """Finish an interrupted experiment, or refresh a stale one. NAME defaults to the one run last.
+
+    \b
+    Example:
+      anxdb experiment resume default
+    """
+    from anxdb.parallel import Workers
+    from anxdb.stages.experiment.run import resume_experiment
+
+    study = open_study()
+    _print_run(study, resume_experiment(study, name, Workers(jobs, scheduler)))
 
 
 @experiment.command()
@@ -225,6 +241,13 @@ def delete(name: str, yes: bool) -> None:
         click.confirm(f"Delete experiment {name} and its {cells:,} cells?", abort=True, err=True)
     delete_experiment(study, name)
     click.echo(f"Deleted experiment {name}.")
+
+
+def _print_run(study: "Study", run: "Run") -> None:
+    work = f"computed {run.cells:,} cells with {run.fits:,} fits" if run.cells else "nothing to compute"
+    kept = f"; {run.kept:,} cells were already up to date" if run.kept else ""
+    click.echo(f"Experiment {run.experiment}: {work}{kept}.")
+    _print_results(study, run.experiment, _CHOSEN, "table")
 
 
 def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:

@@ -12,7 +12,10 @@ FINE_TUNED = "DNN fine-tuned"
 
 
 class Experiment(Base):
-    """A grid of cells that share one method. It is unfinished while `finished_at` is NULL."""
+    """A grid of cells that share one method. It is unfinished while `finished_at` is NULL.
+
+    `recipe` describes all of its cells. `request` is the recipe as its last run was given it, to resume from.
+    """
 
     __tablename__ = "experiments"
     __table_args__ = (check("named", "name <> ''"),)
@@ -20,6 +23,7 @@ class Experiment(Base):
     name: Mapped[str] = mapped_column(unique=True)
     recipe_name: Mapped[str]
     recipe: Mapped[dict[str, Any]]
+    request: Mapped[dict[str, Any]]
     data_hash: Mapped[str]
     planned_cells: Mapped[int]
     versions: Mapped[dict[str, Any]]

@@ -10,8 +10,8 @@ from anxdb.errors import AnxdbError
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.trials import Job
 from anxdb.stages.experiment.datasets import Datasets, pool_name
+from anxdb.stages.experiment.grid import CellKey
 from anxdb.stages.experiment.jobs import cell_job
-from anxdb.stages.experiment.plan import CellKey
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
 from anxdb.stages.experiment.windows import Windows
@@ -69,7 +69,7 @@ def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> Open
     cell = cells[0]
     if features.fingerprint not in cell.inputs or not {*cell.inputs} <= {*datasets.versions.values()}:
         raise AnxdbError(
-            f"The data of {experiment.name!r} have changed since it ran. Run the experiment again."
+            f"The data of {experiment.name!r} have changed since it ran. Run: anxdb experiment resume"
         )
     if cell.reason:
         raise AnxdbError(f"That cell could not run: {cell.reason}. Choose another.")

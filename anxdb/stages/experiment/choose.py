@@ -12,7 +12,7 @@ from anxdb.db.study import Study
 from anxdb.learning.choice import Candidate, best_classifiers, best_overall
 from anxdb.learning.metrics import METRICS, summarise
 from anxdb.stages.experiment.datasets import pool_name
-from anxdb.stages.experiment.plan import CellKey, candidates, chosen_on
+from anxdb.stages.experiment.grid import CellKey, candidates, chosen_on
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.scores import Scores, stored_scores
 

@@ -8,7 +8,8 @@ from anxdb.db.models.experiments import FINE_TUNED
 from anxdb.learning.samples import CannotRunError
 from anxdb.learning.trials import Job, Target
 from anxdb.stages.experiment.datasets import Pool
-from anxdb.stages.experiment.plan import CellKey, Work
+from anxdb.stages.experiment.grid import CellKey
+from anxdb.stages.experiment.plan import Work
 from anxdb.stages.experiment.windows import Windows
 
 

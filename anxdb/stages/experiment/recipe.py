@@ -93,6 +93,10 @@ class ExperimentRecipe(Recipe, Method):
             tuned = [self.fine_tuning.feature_sets] if self.fine_tuning else []
             for typed in (*self.feature_sets, *self.sets, *tuned):
                 self.sets_of(self.combination(typed))
+            for name in set(self.calibration.square_root).difference(FEATURE_NAMES):
+                raise AnxdbError(
+                    f"calibration.square_root: there is no feature {name!r}. {suggest(name, FEATURE_NAMES)}"
+                )
             for typed in self.classifiers:
                 self.classifier(typed)
         except AnxdbError as error:

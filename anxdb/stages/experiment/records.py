@@ -1,24 +1,16 @@
-"""Opening, finding and deleting experiments."""
-
-from importlib.metadata import version
-from platform import python_version
+"""Finding and deleting stored experiments."""
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.base import now
-from anxdb.db.models.experiments import FINE_TUNED, Cell, Evaluation, Experiment, FittedModel
+from anxdb.db.models.experiments import Cell, Evaluation, Experiment, FittedModel
 from anxdb.db.models.features import StoredRecipe
 from anxdb.db.models.recordings import StoredFile
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError, suggest
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.hashing import hash_values
-from anxdb.stages.experiment.plan import Plan
 from anxdb.stages.experiment.recipe import ExperimentRecipe
-
-LIBRARIES = ("anxdb", "numpy", "scipy", "numba", "scikit-learn")
 
 
 def find_experiment(db: Session, name: str | None) -> Experiment:
@@ -49,39 +41,15 @@ def count_cells(study: Study, name: str) -> int:
         return db.scalars(cells).one()
 
 
-def begin_run(study: Study, plan: Plan) -> int:
-    """Create or reopen the plan's experiment, and return its key."""
-    import xgboost
-
-    versions = {"python": python_version(), "xgboost": xgboost.__version__}
-    with study.write() as db:
-        experiment = db.scalar(select(Experiment).where(Experiment.name == plan.name))
-        experiment = experiment or Experiment(name=plan.name)
-        experiment.recipe_name = plan.recipe.name
-        experiment.recipe = plan.recipe.values()
-        experiment.data_hash = hash_values(sorted(set().union(*plan.inputs.values())))
-        experiment.planned_cells = sum(key.classifier != FINE_TUNED for key in plan.inputs)
-        experiment.versions = {name: version(name) for name in LIBRARIES} | versions
-        experiment.started_at, experiment.finished_at = now(), None
-        db.add(experiment)
-    return experiment.id
-
-
-def finish_run(study: Study, experiment_id: int) -> None:
-    """Mark an experiment finished, and let go of what its replaced cells left behind."""
-    with study.write() as db:
-        db.get_one(Experiment, experiment_id).finished_at = now()
-        _drop_unused(db)
-
-
 def delete_experiment(study: Study, name: str) -> None:
     """Remove an experiment with its models, results and predictions."""
     with exclusively(study.root, "compute"), study.write() as db:
         db.execute(delete(Experiment).where(Experiment.id == find_experiment(db, name).id))
-        _drop_unused(db)
+        drop_unused(db)
 
 
-def _drop_unused(db: Session) -> None:
+def drop_unused(db: Session) -> None:
+    """Let go of the files and models that no cell uses any more."""
     used_files = select(Cell.file_id).where(Cell.file_id.is_not(None))
     db.execute(
         delete(StoredFile).where(StoredFile.collection == "predictions", StoredFile.id.not_in(used_files))

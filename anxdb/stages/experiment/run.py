@@ -1,16 +1,26 @@
 """Bringing an experiment up to date."""
 
 from dataclasses import dataclass
+from importlib.metadata import distributions
 from pathlib import Path
+from platform import python_version
+
+from sqlalchemy import select
 
 from anxdb.db.locks import exclusively
+from anxdb.db.models.base import now
+from anxdb.db.models.experiments import Experiment
 from anxdb.db.study import Study
-from anxdb.lab.text import clean_name
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.hashing import hash_values
 from anxdb.parallel import Workers
-from anxdb.stages.experiment.plan import check_estimators, plan_experiment
+from anxdb.stages.experiment.grid import grid_size
+from anxdb.stages.experiment.plan import Plan, check_estimators, plan_experiment
 from anxdb.stages.experiment.recipe import ExperimentRecipe
-from anxdb.stages.experiment.records import begin_run, finish_run
+from anxdb.stages.experiment.records import drop_unused, feature_recipe_of, find_experiment
 from anxdb.stages.extract import extract
+
+LIBRARIES = ("anxdb", "numpy", "scipy", "numba", "scikit-learn", "xgboost", "xgboost-cpu")
 
 
 @dataclass(frozen=True)
@@ -34,20 +44,55 @@ def run_experiment(
     study: Study, recipe: ExperimentRecipe, workers: Workers | None = None, name: str | None = None
 ) -> Run:
     """Compute the cells that are missing or stale, and make the choices that follow from them."""
-    name, workers = clean_name(name or recipe.name, "experiment name"), workers or Workers()
     with exclusively(study.root, "compute"):
-        plan = plan_experiment(study, recipe, name)
-        check_estimators(plan)
-        extract(study, plan.features, workers)
-        cells = sum(each.completes is None for each in plan.work)
-        if plan.finished and not plan.work:
-            return Run(name, 0, len(plan.inputs), 0)
+        return _carry_out(
+            study, plan_experiment(study, recipe, recipe.name if name is None else name), workers
+        )
 
-        from anxdb.stages.experiment.choose import make_choices
-        from anxdb.stages.experiment.compute import compute_cells
 
-        experiment_id = begin_run(study, plan)
-        fits = compute_cells(study, experiment_id, plan, workers)
-        make_choices(study, experiment_id, plan.recipe)
-        finish_run(study, experiment_id)
-    return Run(name, cells, len(plan.inputs) - cells, fits)
+def resume_experiment(study: Study, name: str | None = None, workers: Workers | None = None) -> Run:
+    """Run an experiment again as it was last asked for, even if its recipe files are gone."""
+    with exclusively(study.root, "compute"):
+        with study.read() as db:
+            experiment = find_experiment(db, name)
+            request = ExperimentRecipe.checked(experiment.request, f"Experiment {experiment.name}")
+            has_file = request.features in FeatureRecipe.available(study.root)
+            features = None if has_file else feature_recipe_of(db, request)
+        return _carry_out(study, plan_experiment(study, request, experiment.name, features), workers)
+
+
+def _carry_out(study: Study, plan: Plan, workers: Workers | None) -> Run:
+    check_estimators(plan)
+    extract(study, plan.features, workers)
+    if plan.finished and not plan.work:
+        return Run(plan.name, 0, len(plan.inputs), 0)
+
+    from anxdb.stages.experiment.choose import make_choices
+    from anxdb.stages.experiment.compute import compute_cells
+
+    experiment_id = _begin(study, plan)
+    fits = compute_cells(study, experiment_id, plan, workers or Workers())
+    make_choices(study, experiment_id, plan.recipe)
+    with study.write() as db:
+        db.get_one(Experiment, experiment_id).finished_at = now()
+        drop_unused(db)
+    cells = sum(each.completes is None for each in plan.work)
+    return Run(plan.name, cells, len(plan.inputs) - cells, fits)
+
+
+def _begin(study: Study, plan: Plan) -> int:
+    """Create or reopen the plan's experiment, and return its key."""
+    versions = {
+        name.removesuffix("-cpu"): each.version for name in LIBRARIES for each in distributions(name=name)
+    }
+    with study.write() as db:
+        experiment = db.scalar(select(Experiment).where(Experiment.name == plan.name))
+        experiment = experiment or Experiment(name=plan.name)
+        experiment.recipe_name = plan.recipe.name
+        experiment.recipe, experiment.request = plan.recipe.values(), plan.request.values()
+        experiment.data_hash = hash_values(sorted(set().union(*plan.inputs.values())))
+        experiment.planned_cells = grid_size(plan.inputs)
+        experiment.versions = {"python": python_version(), **versions}
+        experiment.started_at, experiment.finished_at = now(), None
+        db.add(experiment)
+    return experiment.id

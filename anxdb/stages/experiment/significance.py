@@ -11,6 +11,7 @@ from anxdb.db.models.experiments import Cell, Choice, Evaluation, PermutationTes
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.learning.significance import compare_aurocs, p_value
+from anxdb.learning.worker import permuted_aurocs
 from anxdb.parallel import Workers
 from anxdb.progress import track
 from anxdb.stages.experiment.cells import Filter, open_cell
@@ -25,8 +26,6 @@ def permutation_test(
     study: Study, experiment: str | None, wanted: Filter, permutations: int, workers: Workers
 ) -> tuple[Cell, PermutationTest]:
     """Refit one cell under permuted labels, and store how often that does as well as the real ones."""
-    from anxdb.learning.worker import permuted_aurocs
-
     with exclusively(study.root, "compute"):
         opened = open_cell(study, experiment, wanted)
         # Neither setting changes a ranking, and both cost more fits.

@@ -125,7 +125,8 @@ class Windows:
         calibration = self.recipe.calibration
         X = np.column_stack([self._columns.pop(name) for name in self.names])
         X[~np.isfinite(X)] = np.nan
-        X = rescale(X, calibration) if calibration.against == "nothing" else self._relative_to_person(X)
+        personal = calibration.against != "nothing"
+        X = self._relative_to_person(X) if personal else rescale(X, calibration, self.names)
         self._columns.update(zip(self.names, X.T, strict=True))
         if calibration.against == "baseline":
             self._scorable = ~self._columns["is_baseline"]
@@ -141,7 +142,7 @@ class Windows:
                     reference = reference[column["is_baseline"][reference]]
                 same_session = column["session_id"][reference] == column["session_id"][rows[0]]
                 reference = reference[same_session] if same_session.any() else reference
-                relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration)
+                relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration, self.names)
                 for signal in SIGNALS:
                     self._usable[signal][rows] &= column[f"{signal}_usable"][reference].any()
         return relative

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from anxdb.learning.samples import CannotRunError
+from anxdb.stages.experiment.datasets import Datasets
+from anxdb.stages.experiment.recipe import ExperimentRecipe
+from anxdb.stages.experiment.windows import Windows
+
+
+def windows(study, source="features", **settings):
+    recipe = ExperimentRecipe.load("default").changed(**settings)
+    return Windows(study, recipe, Datasets.read(study), ["A1", "Ws", "APD"], source)
+
+
+@pytest.mark.parametrize(
+    ("against", "reference"),
+    [("baseline", "b.activity = 'baseline'"), ("other-activities", "b.activity <> 'speech'")],
+)
+def test_windows_are_relative_to_the_persons_own(extracted, against, reference):
+    expected = extracted.sql(f"""
+        select f.MeanNN - avg(b.MeanNN) as change
+        from features f join features b using (cohort, participant)
+        where cohort = 'lab' and f.activity = 'speech' and {reference}
+        group by participant, f.start_s, f.MeanNN order by participant, f.start_s
+    """)
+    samples = windows(extracted, calibration={"against": against}).samples(("A1",), ["MeanNN"])
+    assert samples.X[:, 0] == pytest.approx(expected.change.to_numpy(), abs=1e-3)
+
+
+def test_a_baseline_that_calibrates_is_never_trained_on_or_scored(extracted):
+    with pytest.raises(CannotRunError, match="Ws has only one class once calibrated"):
+        windows(extracted, calibration={"against": "baseline"}).samples(("Ws",), ["MeanNN"])
+
+
+def test_undefined_values_are_kept_by_default_and_dropped_on_request(extracted):
+    [count] = extracted.rows(
+        "select count(*) as kept, count(DiagRec) as defined from features "
+        "where cohort = 'wesad' and ecg_usable"
+    )
+    assert count["defined"] < count["kept"]
+    assert len(windows(extracted).samples(("Ws",), ["DiagRec"])) == count["kept"]
+    assert len(windows(extracted, undefined="drop").samples(("Ws",), ["DiagRec"])) == count["defined"]
+
+
+def test_a_shrinking_set_keeps_the_signals_that_both_datasets_have(extracted):
+    no_ecg_in_apd = "(select * replace (ecg_usable and cohort <> 'apd' as ecg_usable) from features)"
+    sets = {"mine": {"features": ["MeanNN", "scl_mean"], "shared_signals": True}}
+    found = windows(extracted, no_ecg_in_apd, sets=sets, feature_sets=["mine"])
+    assert found.features("mine", ("A1",), ("Ws",)) == ("MeanNN", "scl_mean")
+    assert found.features("mine", ("A1",), ("APD",)) == ("scl_mean",)
+    with pytest.raises(CannotRunError, match="APD has no usable ECG"):
+        found.samples(("APD",), ["MeanNN"])
+
+
+def test_elapsed_time_runs_from_the_first_activity(extracted):
+    # The simulated speech starts 160 s after the baseline, and lasts for nine windows.
+    samples = windows(extracted, feature_sets=["time"]).samples(("APD",), ["elapsed_s"])
+    assert samples.X[:9, 0].tolist() == (160 + 15 * np.arange(9)).tolist()
