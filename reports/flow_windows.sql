@@ -14,7 +14,7 @@ by_set as (select feature_set, list((dataset, lost_to, windows) order by place, 
 alike as (select min(feature_set) as feature_set, string_agg(feature_set, ', ' order by feature_set) as sets from by_set group by fates)
 select sets, place, dataset, windows,
     unnest([0, if(lost_to is null, 2, 1)]) as step,
-    unnest(['Cut', coalesce('Lost: ' || lost_to, 'Analysed')]) as fate
+    unnest(['Cut', coalesce('Lost: ' || replace(lost_to, ', no signal', ' was not recorded'), 'Analysed')]) as fate
 from counts
 join alike using (feature_set);
 

@@ -1,4 +1,4 @@
--- What has no result, and why.
+-- Cells with no result.
 -- Left out if empty: every cell ran, and every train and test has an answer.
 
 with missing as (

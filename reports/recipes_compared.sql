@@ -1,12 +1,12 @@
 -- The paper's recipe beside the default.
 -- The best model of each, as AUROC and the recall (%) of each class. The paper's is picked on test results, and
 -- the default's on held-out training people. $classes
--- Left out if empty: it needs an experiment of the paper recipe and one of the default, on the same datasets.
+-- Left out if empty: it needs up-to-date experiments of the paper and the default recipe, on the same datasets.
 
 with best as (
     select *, format('({:.2f}, {:.2f}, {:.2f})', auroc, 100 * recall_anxious, 100 * recall_non_anxious) as tuple
     from choices
-    where overall and auroc is not null
+    where overall and auroc is not null and not stale
 )
 select
     train as "Train",
@@ -15,7 +15,7 @@ select
     p.classifier || ' on ' || p.feature_sets as "Paper · Model",
     d.tuple as "Default · Result",
     d.classifier || ' on ' || d.feature_sets as "Default · Model",
-    format('{:+.2f}', d.auroc - p.auroc) as "Change in AUROC"
+    format('{:+.2f}', round(d.auroc - p.auroc, 2) + 0) as "Change in AUROC"
 from best p
 join best d using (train, test)
 join reported_recipes on paper_id = p.experiment_id and default_id = d.experiment_id

@@ -2,7 +2,8 @@
 -- From the paper's best models to the default's, one change at a time, as means over the same train and test pairs
 -- (with the change from the row above). The middle rows refit one fixed model. What a change is worth depends on
 -- that model and on the order of the changes; a flexible model gains more from seeing its test people.
--- Left out if empty: it needs an experiment of the paper recipe and one of the default, on the same datasets.
+-- $classes
+-- Left out if empty: it needs up-to-date experiments of the paper and the default recipe, on the same datasets.
 
 with steps as (
     select step, change, train, test, auroc, recall_anxious
@@ -11,24 +12,29 @@ with steps as (
     union all
     select
         if(experiment_id = paper_id, -1, 99),
-        if(experiment_id = paper_id, 'Paper recipe: the best model on test', 'Default recipe: choose on training people'),
+        if(experiment_id = paper_id, 'The paper recipe', 'Choosing on training people: the default recipe'),
         train, test, auroc, recall_anxious
     from choices
     join reported_recipes on experiment_id in (paper_id, default_id)
-    where overall and auroc is not null
+    where overall and auroc is not null and not stale
 ),
-complete as (from steps qualify count(*) over (partition by train, test) = count(distinct step) over ()),
+complete as (
+    from steps
+    window pair as (partition by train, test)
+    qualify count(*) over pair = count(distinct step) over () and min(step) over pair = -1 and max(step) over pair = 99
+),
 means as (
     select step, change, if(train = test, 'Within datasets', 'Across datasets') as design,
-        unnest(['AUROC', 'Recall (%) of label 1']) as measure, unnest([avg(auroc), 100 * avg(recall_anxious)]) as value
+        unnest(['AUROC', 'First recall (%)']) as measure, unnest([avg(auroc), 100 * avg(recall_anxious)]) as value
     from complete
     group by step, change, design
 ),
 cells as (
-    select step, change, design || ' · ' || measure as heading, format('{:.2f}', value)
-        || coalesce(format(' ({:+.2f})', value - lag(value) over (partition by design, measure order by step)), '') as cell
+    select step, change as "Change", design || ' · ' || measure as heading, format('{:.2f}', value)
+        || coalesce(format(' ({:+.2f})', round(value - lag(value) over in_order, 2) + 0), '') as cell
     from means
+    window in_order as (partition by design, measure order by step)
 )
-select change as "Step", * exclude (step, change)
-from (pivot cells on heading using first(cell) group by step, change)
+select * exclude (step)
+from (pivot cells on heading using first(cell) group by step, "Change")
 order by step

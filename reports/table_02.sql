@@ -14,6 +14,6 @@ select
     item || '. ' || text || if(reversed, ' (reversed)', '') as "Question",
     trim(format('{} ({:g}) to {} ({:g})', coalesce(low_label, ''), low::double, coalesce(high_label, ''), high::double))
         as "Response"
-from questionnaire_items
+from questionnaire_items i
 join used using (questionnaire, version)
-order by count(*) over (partition by questionnaire, version) desc, questionnaire, version, position
+order by i.questionnaire, version, position

@@ -1,5 +1,5 @@
 -- Table 3. The feature sets.
--- The relation feature_definitions gives each feature's meaning and unit.
+-- HRV is heart rate variability, and EDA is electrodermal activity.
 
 with used as (
     select distinct unnest(string_split(feature_sets, '+')) as name, recipe
@@ -11,7 +11,16 @@ members as (
     select name, coalesce(from_json(lower(recipe -> 'sets' -> name -> 'features'), '["varchar"]'), [lower(name)]) as listed
     from used
 )
-select m.name as "Feature set", count(*) as "Count", string_agg(f.name, ', ' order by f.id) as "Features"
+select
+    coalesce(
+        map {
+            'F1': 'Time-domain HRV', 'F2': 'Frequency-domain HRV', 'F3': 'Non-linear HRV', 'F4': 'Recurrence HRV',
+            'F5': 'EDA'
+        }[m.name] || ' (' || m.name || ')',
+        m.name
+    ) as "Feature set",
+    count(*) as "Count",
+    string_agg(f.name, ', ' order by f.id) as "Features"
 from members m
 join record.feature_definitions f on list_has_any(m.listed, ['all', lower(f.name), lower(f.feature_set)])
 group by m.name

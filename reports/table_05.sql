@@ -1,6 +1,6 @@
 -- Table 5. The three features that differ most between the classes, by Cohen's d.
 -- Each person counts by their mean. The test is paired where most people have both labels, and Welch's otherwise.
--- A positive value means higher in label 1. * marks p < 0.05 after Holm's correction for the number of features.
+-- A positive value means higher in $first. * marks p < 0.05 after Holm's correction for the number of features.
 -- $classes
 -- Left out if empty: no dataset has two people in each class.
 

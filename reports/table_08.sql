@@ -1,6 +1,6 @@
 -- Table 8. Classification across activities.
 -- Each tuple is AUROC, the recall (%) of each class, and the best classifier.
--- $classes $classifiers $choice $bold $overlap
+-- $home $classes $classifiers $choice $bold $overlap
 -- Left out if empty: no model was trained on one activity of the study's own cohort and tested on another.
 
 create or replace temp table shown as

@@ -1,6 +1,6 @@
 -- Table A.2. Table 8, averaged over its train and test pairs.
 -- Mean (sample SD) of each row of Table 8, without its empty cells.
--- A "Mean of" row summarises the means above it that combine that many feature sets.
+-- Each row named Mean (SD) summarises the means above it that combine the same number of sets.
 -- Left out if empty: there is no Table 8.
 
 create or replace temp table shown as
@@ -9,7 +9,7 @@ select measure_place, measure, set_count as place, replace(feature_sets, '+', ' 
 union all
 select distinct measure_place, measure, 0, 'Baseline', chance, 0 from means
 union all
-select measure_place, measure, set_count + 0.5, 'Mean of ' || set_count, avg(mean), stddev_samp(mean)
+select measure_place, measure, set_count + 0.5, 'Mean (SD)', avg(mean), stddev_samp(mean)
 from means
 group by all
 having count(*) > 1;

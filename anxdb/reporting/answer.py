@@ -125,6 +125,14 @@ def _limits(scored: Sequence[Result], unscored: int) -> list[str]:
             f"In {lopsided} of the {len(wins)} tests that beat chance, the model ranks windows well enough "
             "but, at its own threshold, misses most of one class."
         )
+    if matched := [each for each in wins if (each["control_auroc"] or 0) >= each["auroc_low"]]:
+        limits.append(
+            f"In {len(matched)} of the tests that beat chance, a control such as elapsed time alone does as well "
+            f"or better (AUROC up to {max(each['control_auroc'] for each in matched):.2f}), so the model may "
+            "be detecting that instead."
+        )
+    if differing := sum(bool(each["classes_differ"]) for each in scored):
+        limits.append(f"In {differing} of the transfers, the two datasets' labels mean different things.")
     if unscored:
         limits.append(
             f"{unscored} of {unscored + len(scored)} tests have no result; the reasons are at the end."

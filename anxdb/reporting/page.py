@@ -24,7 +24,7 @@ SECTIONS = {
         *("table_12a", "table_12b", "table_12c", "table_07", "table_08", "table_10", "table_11", "table_11b"),
         "figure_09",
     ),
-    "Appendix": ("table_a1", "table_a2", "table_a3", "table_a4", "not_run"),
+    "Appendix": ("table_a1", "table_a2", "table_a3", "table_a4", "permutations", "not_run"),
 }
 OWN_SECTION = "This study's tables"
 # The page is what gets passed around, so a study's own table that has such a column stays off it.

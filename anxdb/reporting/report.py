@@ -1,5 +1,6 @@
 """Running the report scripts on one moment of the study, and turning their rows into files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from anxdb.bundled import REPORTS
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.study import Study
+from anxdb.errors import AnxdbError
 from anxdb.progress import track
 from anxdb.reporting.facts import FACT_QUERIES, Facts
 from anxdb.reporting.folder import PAGE
@@ -42,7 +44,10 @@ class Report:
 def gather(study: Study, experiment: str, caveats: Sequence[str], *, figures: bool = True) -> Report:
     """Run the bundled scripts and the study's own. `caveats` are the settings that flatter the results."""
     table_scripts = read_scripts(REPORTS, study.root / OWN_SCRIPTS)
-    figure_scripts = read_scripts(REPORTS / "figures") if figures else []
+    figure_scripts = read_scripts(REPORTS / "figures")
+    _check_names(table_scripts, taken={"tables", *(each.path.stem for each in figure_scripts)})
+    figure_scripts = figure_scripts if figures else []
+    table_scripts.sort(key=lambda script: not script.number)
     scripts = [*figure_scripts, *table_scripts]
     with snapshot(study, *_SHARED_RELATIONS, *FACT_QUERIES, *(each.sql for each in scripts)) as duck:
         choose = f"set variable experiment = {sql_text(experiment)}"
@@ -74,6 +79,15 @@ def render(report: Report) -> dict[str, bytes]:
     files |= _draw(report.figures, report.facts)
     pictures = {figure.name: files[f"figures/{figure.name}.png"] for figure in report.figures}
     return files | {PAGE: to_page(report.facts, report.tables, report.figures, pictures, report.left_out)}
+
+
+def _check_names(scripts: Sequence[Script], taken: set[str]) -> None:
+    for script in scripts:
+        if script.path.stem.casefold() in taken or not re.fullmatch(r"[\w .()+-]+", script.path.stem):
+            raise AnxdbError(
+                f"{script.path} cannot give its name to a table, so no report was written. Rename it with "
+                f"letters, digits, - and _, to anything but {', '.join(sorted(taken))}."
+            )
 
 
 def _run(duck: duckdb.DuckDBPyConnection, choose: str, script: Script, facts: Facts) -> Table:

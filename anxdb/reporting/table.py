@@ -1,14 +1,18 @@
 """A table as every format sees it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 # A script has only text to lay a table out with: "A1 · t" puts t under the heading A1, and a star means bold.
 HEADING_SEPARATOR = " · "
 BOLD_MARK = " *"
+# A column that mixes numbers with words has to be text in SQL, but its numbers are still numbers.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
 
 
 class Cell(NamedTuple):
@@ -43,14 +47,14 @@ class Table:
         """The lower row of the header."""
         return [column.rpartition(HEADING_SEPARATOR)[2] for column in self.columns]
 
-    @property
+    @cached_property
     def cells(self) -> list[list[Cell]]:
         return [[_cell(value, place) for place, value in enumerate(row)] for row in self.rows]
 
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so align right."""
-        return [any(map(is_number, column)) for column in zip(*self.rows, strict=True)]
+        return [any(is_number(cell.value) for cell in column) for column in zip(*self.cells, strict=True)]
 
     @property
     def records(self) -> list[dict[str, Any]]:
@@ -70,6 +74,8 @@ def _cell(value: object, place: int) -> Cell:
     if isinstance(value, str) and place and value.endswith(BOLD_MARK):
         text = value.removesuffix(BOLD_MARK)
         return Cell(text, _one_line(text), bold=True)
+    if isinstance(value, str) and place and _NUMBER.fullmatch(value):
+        return Cell(Decimal(value), value, bold=False)
     if isinstance(value, float):
         return Cell(value, f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}", bold=False)
     return Cell(value, "" if value is None else _one_line(str(value)), bold=False)

@@ -8,7 +8,6 @@ from anxdb.db.models.descriptions import MAPPED_WINDOWS, MEASURED_WINDOWS
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.reporting.facts import Facts
 
-_RULE = "the highest recall of label 1 among those that recall at least half of label 0"
 _FOLDS = {
     "participant": "Each dataset was cross-validated in {folds} stratified folds of whole people.",
     "leave-one-out": "Each person was scored by a model trained on everyone else, and the scores were pooled.",
@@ -36,13 +35,15 @@ _CALIBRATION = {
 
 def phrases(facts: Facts) -> dict[str, str]:
     """What each `$name` in a script's caption stands for."""
-    recipe = facts.recipe
+    recipe, (first, _) = facts.recipe, _class_names(facts)
     return {
+        "first": first,
+        "home": "".join(f"The study's own cohort is {each['cohort']}." for each in facts.datasets[:1]),
         "classes": _classes(facts),
         "classifiers": _classifiers(each for each in recipe["classifiers"] if each != "DNN"),
         "choice": f"{_choice(facts)} A dash marks a cell where none qualified or could run.",
         "bold": "Bold (* in plain text) marks each column's highest AUROC, with ties going to the higher recall of "
-        "label 1; it is picked on the test results, and so is optimistic.",
+        f"{first}; it is picked on the test results, and so is optimistic.",
         "best": "ML is the best classifier and feature set, and DL the deep neural network on its best feature set. "
         "A model marked best on test was picked on the test results, and so is optimistic.",
         "folds": _folds(facts),
@@ -77,16 +78,20 @@ def _data(facts: Facts) -> list[str]:
         f"{source_names.get(source, 'the stated condition or else a questionnaire')} in {listed(names)}"
         for (source,), names in sources.items()
     )
-    beats = "Where there were heartbeats, suspect ones were left in."
+    sizes = (f"{each['people']} in {each['dataset']}" for each in facts.datasets)
+    beats = "Suspect beats were left in."
     if features["correct_beats"]:
         beats = (
-            "Where there were heartbeats, suspect ones were corrected, and a window was set aside if over "
+            "Suspect beats were corrected, and a window was set aside if over "
             f"{features['max_corrected_share']:.0%} of its intervals were."
         )
     return [
         f"The data of {listed(facts.simulated)} are simulated." if facts.simulated else "",
+        f"The people with a labelled activity numbered {listed(sizes)}.",
         f"Each activity took its label from {', and from '.join(labels)}.",
         _classes(facts),
+        "ECG, where recorded, was searched for beats by the rules of Hamilton (2002). EDA, where recorded, was "
+        "low-pass filtered and split into tonic and phasic parts.",
         f"Recordings were cut into windows of {features['window']:g} s, one every {features['shift']:g} s.",
         beats,
         "A window was used only if every signal that its features need was usable.",
@@ -165,7 +170,14 @@ def _classes(facts: Facts) -> str:
         f"{positive} and {negative}" + (f" in {listed(names)}" if len(groups) > 1 else "")
         for (positive, negative), names in groups.items()
     )
-    return f"The classes, label 1 first, are {'; '.join(kinds)}."
+    return f"The first and second classes are {'; '.join(kinds)}."
+
+
+def _class_names(facts: Facts) -> tuple[str, str]:
+    """The classes' own names if all datasets agree on them."""
+    groups = list(_datasets_by(facts, "positive_class", "negative_class"))
+    first, second = groups[0] if len(groups) == 1 else ("first", "second")
+    return f"the {first} class", f"the {second} class"
 
 
 def _classifiers(names: Iterable[str]) -> str:
@@ -189,7 +201,9 @@ def _choice(facts: Facts) -> str:
             True,
         ): "judged on held-out training people across datasets, but on the test results within one",
     }.get(("test" in facts.chosen_on, "training-people" in facts.chosen_on))
-    return f"The best classifier has {_RULE}, {where}." if where else "The model was declared in advance."
+    first, second = _class_names(facts)
+    rule = f"the highest recall of {first} among those that recall at least half of {second}"
+    return f"The best classifier has {rule}, {where}." if where else "The model was declared in advance."
 
 
 def _answer_models(facts: Facts) -> str:
@@ -199,6 +213,7 @@ def _answer_models(facts: Facts) -> str:
         "fixed": "Where this experiment picks its best models on test results, one fixed model is shown instead: "
         "its first classifier on the most features.",
     }
-    return " ".join(
-        text for basis, text in sentences.items() if any(basis == a["chosen_on"] for a in facts.answers)
-    )
+    bases = {each["chosen_on"] for each in facts.answers}
+    shared = any(each["shares_people"] for each in facts.answers)
+    overlap = ["Some models were scored on people who trained them."] * shared
+    return " ".join([text for basis, text in sentences.items() if basis in bases] + overlap)

@@ -1,5 +1,5 @@
 -- Figure 5. t-SNE maps of the study's own datasets.
--- The same maps as Figure 7, where there is one, without the other cohorts. $maps
+-- The same maps as Figure 7, where there is one, without the other cohorts. $maps $home
 -- Left out if empty: the study's own cohort has only one dataset, or too few windows.
 
 select feature_set, dataset, place, x, y

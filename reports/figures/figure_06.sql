@@ -1,5 +1,5 @@
 -- Figure 6. Distances between the study's own datasets.
--- $distances
+-- $distances $home
 -- Left out if empty: no two datasets of the study's own cohort have a feature set in common.
 
 select first_dataset, second_dataset, feature_set, otdd

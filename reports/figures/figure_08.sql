@@ -1,5 +1,5 @@
 -- Figure 8. Distances to the datasets of other cohorts.
--- $distances
+-- $distances $home
 -- Left out if empty: no dataset of another cohort has a feature set in common with any other.
 
 select first_dataset, second_dataset, feature_set, otdd

@@ -1,6 +1,6 @@
 -- Figure 9. Gini importance of each feature in the random forest.
 -- From the forests trained within each dataset on the most features that it has, averaged over folds.
--- Each panel is sorted by its first dataset. Correlated features share their importance.
+-- Each panel is sorted by its first dataset. Correlated features share their importance. $home
 -- Left out if empty: the random forest (C2) was not tested within a dataset.
 
 with forests as (

@@ -3,10 +3,13 @@
 -- A curve is the mean over folds, as its AUROC is.
 -- Left out if empty: no predictions are stored.
 
-with answered as (
-    select a.*, evaluation_id from reported_answers a join picks using (choice_id)
+with drawn as (
+    from reported_answers qualify design <> 'within a pool' or bool_and(design = 'within a pool') over ()
+),
+answered as (
+    select a.*, evaluation_id from drawn a join picks using (choice_id)
     union all
-    select a.*, evaluation_id from reported_answers a join evaluations using (cell_id)
+    select a.*, evaluation_id from drawn a join evaluations using (cell_id)
 ),
 by_score as (
     select pair_place, if(pooled, 0, evaluation_id) as fold, score, sum(label) as positives, sum(1 - label) as negatives
@@ -28,6 +31,6 @@ steps as (select *, unnest(range(101)) / 100 as rate from (select distinct pair_
 select train, test, auroc, rate as false_positive_rate, avg(y - height * (x - rate) / width) as true_positive_rate
 from steps s
 asof join pieces p on p.pair_place = s.pair_place and p.fold = s.fold and p.x >= s.rate
-join reported_answers a on a.pair_place = s.pair_place
+join drawn a on a.pair_place = s.pair_place
 group by s.pair_place, train, test, auroc, rate
 order by s.pair_place, rate

@@ -5,5 +5,5 @@
 
 select train, test, auroc, auroc_low, auroc_high, shares_people, test_people
 from reported_answers
-where exists (select 1 from reported_answers where auroc is not null)
+qualify count(auroc) over () > 0 and (design <> 'within a pool' or bool_and(design = 'within a pool') over ())
 order by pair_place

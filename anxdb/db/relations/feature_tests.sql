@@ -1,4 +1,5 @@
 -- A row for each t test of a feature between a dataset's two classes, as `anxdb report` ran it.
+-- feature: The name of the feature.
 -- compares: people, by their means; or windows, which overlap and so overstate the evidence.
 -- paired: Whether each person was compared with themself. Otherwise the test is Welch's.
 -- t: The t statistic: positive where label 1 is higher.

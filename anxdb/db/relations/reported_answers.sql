@@ -1,5 +1,7 @@
 -- A row for each train and test: how a model did that was chosen without the test data.
 -- chosen_on: training-people; declared; or fixed, where the experiment chose on test: its first classifier on the most features.
+-- classes_differ: Whether the classes have other names in the training dataset than in the test dataset.
+-- control_auroc: What a control, such as elapsed time alone, scores on the same train and test.
 -- choice_id: The choice whose picks were scored. NULL where the model is fixed.
 -- cell_id: The cell that was scored, where the model is fixed.
 with made as (select c.* from choices c join reported_experiment using (experiment_id)),
@@ -19,11 +21,13 @@ select
     a.auroc, a.auroc_low, a.auroc_high, a.recall_anxious, a.recall_anxious_low, a.recall_anxious_high,
     a.recall_non_anxious, a.recall_non_anxious_low, a.recall_non_anxious_high, a.shares_people, a.pooled,
     a.test_people, a.test_windows,
-    coalesce(d.positive_class, 'label 1') as positive_class,
-    coalesce(d.negative_class, 'label 0') as negative_class,
+    d.positive_class, d.negative_class,
+    (select max(auroc) from reported_cells c where control and c.pair_place = p.pair_place) as control_auroc,
+    t.positive_class <> d.positive_class or t.negative_class <> d.negative_class as classes_differ,
     if(a.auroc is null, coalesce(a.reason, 'no model was chosen'), null) as reason,
     a.choice_id, a.cell_id
 from reported_pairs p
 left join answers a using (train, test)
-left join reported_datasets d on d.dataset = p.test
+left join reported_datasets t on t.dataset = p.train_datasets[1]
+left join reported_datasets d on d.dataset = p.test_datasets[1]
 order by p.pair_place

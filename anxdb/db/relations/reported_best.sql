@@ -1,4 +1,6 @@
 -- A row for the best ML model and the best DL model of each train and test, as Table 12 prints them.
+-- family: ML, the chosen classifier, or DL, the deep neural network.
+-- tuple: (AUROC, recall % of label 1, recall % of label 0).
 -- heading: The family, marked if its feature set was picked on the test results.
 with overall as (select * from choices join reported_experiment using (experiment_id) where overall),
 best as (

@@ -1,4 +1,5 @@
 -- A row for each dataset that the reported experiment uses, alone or in a pool. Before any experiment, for all.
+-- people: How many people have a labelled activity in it.
 -- place: Its order in tables and figures.
 -- home: Whether it is from the study's own cohort: lab, or else the experiment's first.
 with named as (
@@ -12,6 +13,6 @@ used as (
     where not exists (select 1 from record.experiments) or d.dataset in (select dataset from named)
 )
 select dataset, place, cohort, cohort = first(cohort) over (order by place) as home, label_source,
-    positive_class, negative_class, simulated
+    people, positive_class, negative_class, simulated
 from used
 order by place

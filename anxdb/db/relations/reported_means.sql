@@ -9,7 +9,7 @@ with classes as (
         p.design,
         string_agg(distinct d.positive_class, ' or ' order by d.positive_class) as positive,
         string_agg(distinct d.negative_class, ' or ' order by d.negative_class) as negative
-    from reported_pairs p
+    from reported_cells p
     join reported_datasets d on d.dataset = p.test
     group by all
 ),

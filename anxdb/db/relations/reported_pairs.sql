@@ -2,10 +2,16 @@
 -- design: within, within a pool, across activities (of the home cohort), to outside, from outside, or other.
 -- pair_place: Its order in tables and figures.
 -- pair: Its column heading.
-with pairs as (select distinct train, test from results join reported_experiment using (experiment_id))
+with pairs as (
+    select distinct train, test, train_datasets, test_datasets
+    from results
+    join reported_experiment using (experiment_id)
+)
 select
     p.train,
     p.test,
+    p.train_datasets,
+    p.test_datasets,
     case
         when p.train = p.test then if(a.dataset is null, 'within a pool', 'within')
         when a.home and b.home then 'across activities'

@@ -5,9 +5,9 @@ select p.id as paper_id, d.id as default_id
 from record.experiments p
 join record.experiments d on p.recipe_name = 'paper' and d.recipe_name = 'default'
 join reported_experiment r on r.experiment_id in (p.id, d.id)
-where exists (
-    select 1 from record.choices a join record.choices b using (train, test)
-    where a.experiment_id = p.id and b.experiment_id = d.id
-)
+where (p.recipe ->> 'choose_on') = 'test' and (d.recipe ->> 'choose_on') <> 'test'
+    and (d.recipe ->> 'split') in ('participant', 'leave-one-out')
+    and p.finished_at is not null and d.finished_at is not null
+    and list_has_any(p.recipe ->> '$.train[*]', d.recipe ->> '$.train[*]')
 order by (p.name = 'paper')::int + (d.name = 'default')::int desc, p.started_at desc, d.started_at desc
 limit 1

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from anxdb.reporting.figures.style import (
     COLOURS,
+    GREY,
     WIDTH_INCHES,
     Palette,
     Rows,
@@ -87,6 +88,8 @@ def distance_bars(rows: Rows, palette: Palette) -> Figure:
         places = [pairs.index((row["first_dataset"], row["second_dataset"])) for row in own]
         bars = panel.barh(places, values(own, "otdd"), 0.65, color=COLOURS[0])
         panel.bar_label(bars, fmt="%.1f", padding=2, fontsize=7)
+        for place in sorted(set(range(len(pairs))) - set(places)):
+            panel.text(0, place, " not in both", va="center", color=GREY, fontsize=6.5)
         panel.set_title(short(feature_set))
         panel.tick_params(axis="y", length=0)
     axes[0].set_yticks(range(len(pairs)), [f"{short(first)} and {short(second)}" for first, second in pairs])

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil
 from typing import Any
 
-from matplotlib import style
+from matplotlib import rc_context, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 Rows = Sequence[dict[str, Any]]
 
@@ -33,7 +34,6 @@ _SETTINGS = {
     "ytick.labelsize": 7.5,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
-    "figure.constrained_layout.use": True,
     # Publishers refuse Type 3 fonts.
     "pdf.fonttype": 42,
     # A dataset may have dollar signs in its name.
@@ -61,27 +61,26 @@ def render(drawing: Callable[[], Figure], stamp: str) -> dict[str, bytes]:
     """Draw in the house style, whatever the user's matplotlibrc, with `stamp` in the top corner."""
     with style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = drawing()
+        with rc_context({"figure.constrained_layout.use": True}):
+            figure = drawing()
         if stamp:
             figure.suptitle(stamp, x=0.995, ha="right", fontsize=7, color=GREY, style="italic")
         png, pdf = io.BytesIO(), io.BytesIO()
+        # Laid out once here, as each savefig would otherwise draw the whole figure an extra time to do it.
+        figure.set_dpi(PNG_DPI)
+        ConstrainedLayoutEngine(w_pad=0.06).execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(png, format="png", dpi=PNG_DPI)
-        figure.set_layout_engine("none")
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 
-def panels(count: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
+def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
     """Panels in rows of up to three, each row `height` inches tall. Four panels make a square."""
     columns = 2 if count == 4 else min(count, 3)
     rows = ceil(count / columns)
     figure = Figure((WIDTH_INCHES * (0.55 if count == 1 else 1), rows * height + 0.3))
-    first = figure.add_subplot(rows, columns, 1)
-    others = [
-        figure.add_subplot(rows, columns, place, **dict.fromkeys(shared, first))
-        for place in range(2, count + 1)
-    ]
-    return figure, [first, *others]
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def title(axes: Axes, place: int, text: str) -> None:

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from anxdb.reporting.table import Table
+from anxdb.reporting.table import Cell, Table
 
 # Past these, a table is split or runs over pages, as shrinking it further would leave it unreadable.
 WIDEST_LINE = 190
 LONGEST_FLOAT = 45
-# A column of longer text wraps.
+# Longer text wraps.
 LONGEST_CELL = 60
 
 _SYMBOLS = {
@@ -94,15 +94,9 @@ def _parts(table: Table) -> Iterator[Table]:
 
 
 def _environment(table: Table, caption: str) -> list[str]:
-    kinds = zip(_widths(table), table.numeric, strict=True)
-    columns = "".join(
-        r"p{0.55\linewidth}" if width > LONGEST_CELL else "r" if numeric else "l" for width, numeric in kinds
-    )
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     header = [r"\toprule", *_groups(table), _row(map(escape, table.labels)), r"\midrule"]
-    body = [
-        _row(rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text) for cell in row)
-        for row in table.cells
-    ]
+    body = [_row(map(_cell, row)) for row in table.cells]
     if len(body) > LONGEST_FLOAT:
         start = [r"\begingroup\small", rf"\begin{{longtable}}{{{columns}}}", rf"{caption}\\"]
         heads = [*header, r"\endfirsthead", *header, r"\endhead"]
@@ -110,6 +104,13 @@ def _environment(table: Table, caption: str) -> list[str]:
     start = [r"\begin{table}[htbp]", r"\centering", caption, r"\smallskip", _SHRINK_TO_FIT]
     tabular = [rf"\begin{{tabular}}{{{columns}}}", *header, *body, r"\bottomrule", r"\end{tabular}}"]
     return [*start, *tabular, r"\end{table}"]
+
+
+def _cell(cell: Cell) -> str:
+    text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
+    if len(cell.text) > LONGEST_CELL:
+        return rf"\parbox[t]{{0.62\linewidth}}{{\raggedright {text}\strut}}"
+    return text
 
 
 def _groups(table: Table) -> list[str]:

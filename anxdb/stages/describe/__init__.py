@@ -1,16 +1,14 @@
 """Computing and storing the numbers of a report that SQL cannot work out, so that the report only reads."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from sqlalchemy import delete, insert, select
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.base import Base
 from anxdb.db.models.descriptions import DescribedExperiment, Description
 from anxdb.db.study import Study
 from anxdb.hashing import hash_values
-from anxdb.stages.describe.subject import NewRows, Subject
+from anxdb.stages.describe.subject import Compared, NewRows, Subject
 
 # Raise this when a change to the code alters any value: every description is then computed again.
 ALGORITHM_VERSION = 1
@@ -57,13 +55,13 @@ def _similarity(subject: Subject) -> NewRows:
     return describe_similarity(subject)
 
 
-def _steps(paper: Subject, default: Subject, cells: list[Any]) -> NewRows:
+def _steps(paper: Subject, default: Subject, cells: list[Compared]) -> NewRows:
     from anxdb.stages.describe.recipes import describe_steps
 
     return describe_steps(paper, default, cells)
 
 
-def _store(study: Study, description: Description, new_rows: dict[type[Base], list[dict[str, Any]]]) -> int:
+def _store(study: Study, description: Description, new_rows: NewRows) -> int:
     with study.write() as db:
         db.add(description)
         db.flush()

@@ -8,7 +8,7 @@ from anxdb.db.models.descriptions import RecipeStep
 from anxdb.learning.evaluate import run_job
 from anxdb.learning.method import Method
 from anxdb.progress import track
-from anxdb.stages.describe.subject import NewRows, Subject
+from anxdb.stages.describe.subject import Compared, NewRows, Subject
 from anxdb.stages.experiment.datasets import pool_name
 from anxdb.stages.experiment.jobs import build_jobs, bundle_work
 from anxdb.stages.experiment.plan import CellKey, Work
@@ -28,9 +28,9 @@ _SETTINGS = {
 _IGNORED = ("seed", "choose_on", "dnn_epochs", "svm_max_windows", "resamples", "fine_tuning")
 
 
-def describe_steps(paper: Subject, default: Subject, cells: Sequence[Any]) -> NewRows:
-    """The fixed model's results at each step. A cell is its training pool, test pool and feature sets."""
-    keys = [CellKey(tuple(train), tuple(test), sets, CLASSIFIER) for train, test, sets in cells]
+def describe_steps(paper: Subject, default: Subject, cells: Sequence[Compared]) -> NewRows:
+    """The fixed model's results at each step."""
+    keys = [CellKey(*cell, CLASSIFIER) for cell in cells]
     start = paper.recipe.changed(seed=default.recipe.seed, resamples=100)
     steps = list(_steps(start, default.recipe))
     rows = [

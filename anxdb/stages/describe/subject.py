@@ -11,7 +11,7 @@ from anxdb.db.models.base import Base
 from anxdb.db.models.experiments import Cell
 from anxdb.db.models.features import Extraction, StoredRecipe
 from anxdb.db.study import Study
-from anxdb.stages.experiment.datasets import Datasets
+from anxdb.stages.experiment.datasets import Datasets, Pool
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
 
@@ -19,16 +19,15 @@ if TYPE_CHECKING:
     from anxdb.stages.experiment.windows import Windows
 
 NewRows = dict[type[Base], list[dict[str, Any]]]
+Compared = tuple[Pool, Pool, str]
+"""What is trained on, what is tested on, and the feature sets."""
 
-# For each train and test, the most features on which both recipes ran.
-_COMPARED = """
-select a.experiment as paper, b.experiment as other, a.train_datasets, a.test_datasets, feature_sets
+_RECIPES = """
+set variable experiment = {experiment};
+select p.name as paper, d.name as other
 from reported_recipes
-join results a on a.experiment_id = paper_id
-join results b using (train, test, feature_sets)
-where b.experiment_id = default_id and a.reason is null and b.reason is null
-qualify row_number() over (partition by train, test order by length(feature_sets) desc, feature_sets) = 1
-order by train, test
+join record.experiments p on p.id = paper_id
+join record.experiments d on d.id = default_id
 """
 
 
@@ -90,13 +89,21 @@ class Subject:
 
         return Windows(self.study, self.recipe, self.datasets, self.names, self.relation)
 
-    def compared(self) -> tuple[Self, Self, list[Any]] | None:
+    def compared(self) -> tuple[Self, Self, list[Compared]] | None:
         """The paper's and the default experiment, if this is one of them, and the cells to compare them on."""
-        if self.recipe.name not in ("paper", "default"):
-            return None
-        rows = self.study.rows(f"set variable experiment = {sql_text(self.experiment)}; {_COMPARED}")
+        rows = self.study.rows(_RECIPES.format(experiment=sql_text(self.experiment)))
         if not rows:
             return None
-        paper, default = (self.read(self.study, rows[0][each], self.datasets) for each in ("paper", "other"))
-        cells = [(row["train_datasets"], row["test_datasets"], row["feature_sets"]) for row in rows]
-        return paper, default, cells
+        paper, default = (self.read(self.study, name, self.datasets) for name in rows[0].values())
+        both = paper._ran() & default._ran()
+        rivals = (cell for cell in both if not paper.recipe.is_control(cell[2]))
+        in_both = sorted(rivals, key=lambda cell: (len(cell[2]), cell))
+        # The most features come last, and so are what each train and test keeps.
+        return paper, default, sorted({cell[:2]: cell for cell in in_both}.values())
+
+    def _ran(self) -> set[Compared]:
+        cells = select(Cell.train_datasets, Cell.test_datasets, Cell.feature_sets).where(
+            Cell.experiment_id == self.experiment_id, Cell.reason.is_(None)
+        )
+        with self.study.read() as db:
+            return {(tuple(train), tuple(test), sets) for train, test, sets in db.execute(cells.distinct())}
