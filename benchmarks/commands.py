@@ -85,7 +85,8 @@ def measure_sql(root: Path, people: int, neurokit: float) -> Iterator[Row]:
         table.groupby(["activity", "label"], dropna=False)[columns].mean()
 
     for columns in (["MeanNN", "scr_count"], names):
-        query = f"select activity, label, {', '.join(f'avg({name})' for name in columns)} from features_dense group by all"
+        means = ", ".join(f"avg({name})" for name in columns)
+        query = f"select activity, label, {means} from features_dense group by all"
         task = f"{people} people: means of {len(columns)} features by group"
         peer = "pandas on the same files", median_seconds(lambda columns=columns: with_pandas(columns), 3)
         yield Row(f"{task}, Python", median_seconds(lambda query=query: study.sql(query), 3), *peer, windows)

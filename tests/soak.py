@@ -1,6 +1,6 @@
-"""Staff, an analyst and an extraction on one study at once. For a long run: python -m tests.soak STUDY SECONDS
+"""Staff, an analyst and an extraction on one study at once.
 
-It edits answers and clock offsets, so give it a simulated study.
+Usage: python -m tests.soak STUDY SECONDS. It edits answers and clock offsets, so give it a simulated study.
 """
 
 import itertools
@@ -37,13 +37,11 @@ def extract_again(study, turn):
 
 def repeat(job, root, seconds):
     """Do a job over and over, and return how often it was done and its longest time."""
-    study, longest, end = anxdb.open(root), 0, time.monotonic() + seconds
-    for turn in itertools.count():
-        began = time.monotonic()
-        job(study, turn)
-        longest = max(longest, time.monotonic() - began)
-        if time.monotonic() > end:
-            return turn + 1, longest
+    study, times, end = anxdb.open(root), [], time.monotonic() + seconds
+    while (began := time.monotonic()) < end:
+        job(study, len(times))
+        times.append(time.monotonic() - began)
+    return len(times), max(times)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 -- row_id: The row that changed.
 -- before: The old values, as JSON.
 -- after: The new values, as JSON.
+-- reason: Why the change was made.
 select e.id as event_id, e.changed_at, e.actor, e.action, e.table_name, e.row_id, p.cohort, p.participant,
     e.before, e.after, e.reason
 from record.audit_events e

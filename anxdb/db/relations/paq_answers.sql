@@ -1,5 +1,6 @@
 -- A row for each answer to any questionnaire.
 -- item: The question's code.
+-- version: The version of the questionnaire.
 -- answer: As given.
 -- points: What it adds to the score: the answer, reversed where the question is.
 select a.activity_id, a.cohort, a.participant, a.session, a.activity, q.name as questionnaire, q.version,

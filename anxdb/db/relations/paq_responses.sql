@@ -5,6 +5,8 @@
 -- q4: The fourth answer, as given.
 -- q5: The fifth answer, as given.
 -- score: The sum of the points. NULL unless every question was answered.
+-- version: The version of the questionnaire.
+-- threshold: The lowest score that counts as anxious.
 -- recorded_at: When it was entered (UTC).
 select
     a.activity_id,
