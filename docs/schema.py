@@ -15,9 +15,9 @@ INTRODUCTION = """# Schema
 
 This page is generated from the code by `python docs/schema.py`.
 
-A study keeps its **record** in the tables of the diagrams below. Analysts query **relations**: views that join
-those tables with the stored Parquet files. [SQL](sql.md) has worked queries. The tables themselves can be read as
-`record.NAME`, except the console's accounts and keys.
+A study keeps its **record** in the tables of the diagrams below. Analysts query **relations**: views that
+join those tables with the stored Parquet files. [SQL](sql.md) has worked queries. The tables themselves can
+be read as `record.NAME`, except the console's accounts and keys.
 
 ## The record
 
@@ -61,12 +61,13 @@ def _relations(study: Study) -> Iterator[str]:
         for name in names:
             types = {row[0]: row[1].lower() for row in duck.execute(f"describe {name}").fetchall()}
             meanings = describe_columns(name, list(types))
-            yield f"\n### {name}\n\n{_text(describe_relation(name))}\n\n| column | type | meaning |\n|---|---|---|"
+            yield f"\n### {name}\n\n{_text(describe_relation(name))}\n"
+            yield "| column | type | meaning |\n|---|---|---|"
             for column, kind in types.items():
                 if column not in FEATURES_BY_NAME:
                     yield f"| `{column}` | {kind} | {_text(meanings.get(column, ''))} |"
             if types.keys() & FEATURES_BY_NAME.keys():
-                yield "| each feature | double | See `feature_definitions`. NULL where its signal is unusable. |"
+                yield "| each feature | double | See `feature_definitions`. NULL if its signal is unusable. |"
     yield ""
 
 

@@ -4,6 +4,7 @@
 
 create or replace temp table shown as
 with counts as (select * from window_counts join reported_experiment using (experiment)),
+kept as (select * from counts where lost_to is null),
 reached as (
     select
         r.place, r.dataset, p.person_id,
@@ -13,7 +14,7 @@ reached as (
             when a.label is null then 3
             when a.activity_id not in (select activity_id from activity_inputs) then 4
             when a.activity_id not in (select activity_id from counts where dataset = r.dataset) then 5
-            when a.activity_id not in (select activity_id from counts where dataset = r.dataset and lost_to is null) then 6
+            when a.activity_id not in (select activity_id from kept where dataset = r.dataset) then 6
             else 7
         end) as step
     from reported_datasets r
@@ -31,5 +32,9 @@ select
         'Lost: no window (too short, or not extracted)', 'Lost: no usable window', 'Analysed'
     ][step + 1] as "People",
     * exclude (step)
-from (pivot shown on dataset in (select dataset from shown group by all order by min(place)) using count(*) group by step)
+from (
+    pivot shown on dataset in (select dataset from shown group by all order by min(place))
+    using count(*)
+    group by step
+)
 order by step

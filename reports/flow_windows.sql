@@ -10,8 +10,14 @@ with counts as (
     join reported_datasets using (dataset)
     group by all
 ),
-by_set as (select feature_set, list((dataset, lost_to, windows) order by place, lost_to) as fates from counts group by all),
-alike as (select min(feature_set) as feature_set, string_agg(feature_set, ', ' order by feature_set) as sets from by_set group by fates)
+by_set as (
+    select feature_set, list((dataset, lost_to, windows) order by place, lost_to) as fates from counts group by all
+),
+alike as (
+    select min(feature_set) as feature_set, string_agg(feature_set, ', ' order by feature_set) as sets
+    from by_set
+    group by fates
+)
 select sets, place, dataset, windows,
     unnest([0, if(lost_to is null, 2, 1)]) as step,
     unnest(['Cut', coalesce('Lost: ' || replace(lost_to, ', no signal', ' was not recorded'), 'Analysed')]) as fate

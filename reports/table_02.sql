@@ -1,5 +1,5 @@
 -- Table 2. The questionnaire given after each activity.
--- The score is the sum of the answers, after reversing those marked.
+-- The score is the sum of the answers, after reversing those marked. A score at or above the cut is anxious.
 -- Left out if empty: no label in these datasets comes from a questionnaire.
 
 with used as (
@@ -9,11 +9,10 @@ with used as (
     join reported_datasets using (dataset)
 )
 select
-    if(position = 1, format('{}{}, cut at {:g}', questionnaire, if(version > 1, ' v' || version, ''), threshold::double), '')
+    if(position = 1, questionnaire || if(version > 1, ' v' || version, '') || ', cut at ' || threshold, '')
         as "Questionnaire",
     item || '. ' || text || if(reversed, ' (reversed)', '') as "Question",
-    trim(format('{} ({:g}) to {} ({:g})', coalesce(low_label, ''), low::double, coalesce(high_label, ''), high::double))
-        as "Response"
+    trim(format('{} ({}) to {} ({})', coalesce(low_label, ''), low, coalesce(high_label, ''), high)) as "Response"
 from questionnaire_items i
 join used using (questionnaire, version)
 order by i.questionnaire, version, position

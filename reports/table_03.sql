@@ -8,7 +8,10 @@ with used as (
 ),
 -- A recipe's own set lists features, or whole sets.
 members as (
-    select name, coalesce(from_json(lower(recipe -> 'sets' -> name -> 'features'), '["varchar"]'), [lower(name)]) as listed
+    select
+        name,
+        name = 'all' or (recipe -> 'sets' -> name ->> 'shared_signals') = 'true' as shrinks,
+        coalesce(from_json(lower(recipe -> 'sets' -> name -> 'features'), '["varchar"]'), [lower(name)]) as listed
     from used
 )
 select
@@ -20,8 +23,9 @@ select
         m.name
     ) as "Feature set",
     count(*) as "Count",
-    string_agg(f.name, ', ' order by f.id) as "Features"
+    string_agg(f.name, ', ' order by f.id)
+        || if(m.shrinks, '; less those of a signal that either dataset lacks', '') as "Features"
 from members m
 join record.feature_definitions f on list_has_any(m.listed, ['all', lower(f.name), lower(f.feature_set)])
-group by m.name
+group by m.name, m.shrinks
 order by m.name

@@ -7,7 +7,9 @@ select *, 'Test ' || test || ' · ' || heading as column_name from reported_best
 
 select train as "Train", * exclude (train)
 from (
-    pivot shown on column_name in (select column_name from shown group by column_name, test, family order by test, family desc)
+    pivot shown on column_name in (
+        select column_name from shown group by column_name, test, family order by test, family desc
+    )
     using coalesce(first(tuple), '-')
     group by train
 )

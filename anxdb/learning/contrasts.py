@@ -25,7 +25,7 @@ def contrast_windows(values: Floats, anxious: Mask) -> Contrast | None:
 
 
 def contrast_people(values: Floats, anxious: Mask, person: Ints) -> Contrast | None:
-    """The same on each person's mean. If most people have both labels, they alone are used, in a paired test."""
+    """The same on people's means. If most have both labels, they alone are used, in a paired test."""
     defined = ~np.isnan(values)
     (tense, tense_means), (calm, calm_means) = (
         _means(values[rows], person[rows]) for rows in (defined & anxious, defined & ~anxious)
@@ -37,7 +37,7 @@ def contrast_people(values: Floats, anxious: Mask, person: Ints) -> Contrast | N
 
 
 def holm(p_values: Floats) -> Floats:
-    """Holm's (1979) adjustment, which bounds the chance of any false finding however the tests are related."""
+    """Holm's (1979) adjustment, which bounds the chance of any false finding, even among related tests."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))

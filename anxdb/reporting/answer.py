@@ -49,6 +49,8 @@ def answer(results: Sequence[Result]) -> Answer:
 def _verdict(within: Sequence[Result], across: Sequence[Result]) -> str:
     if not (within or across):
         return "Unknown: no model could be tested."
+    # Transfers to the people trained on say less, and so count only when there are no others.
+    across = [each for each in across if not each["shares_people"]] or across
     tested = across or [each for each in within if not each["shares_people"]]
     if not tested:
         return "Unknown: the same people were in training and test, which says nothing of new people."
@@ -68,15 +70,21 @@ def _verdict(within: Sequence[Result], across: Sequence[Result]) -> str:
     if _luck(len(wins), len(judged)) > 0.05:
         return f"Little evidence that it does: {tally}, which luck alone could give."
     if all(each["shares_people"] for each in wins):
-        return f"Only on the people it was trained on: {tally}."
+        return f"Shown only on the people it was trained on: {tally}."
+    if all(map(_control_matches, wins)):
+        return f"Perhaps: {tally}, but a control such as elapsed time does as well."
     if len(wins) < len(judged):
-        return f"In part: {tally}."
+        return f"{'Mostly' if len(wins) >= 0.75 * len(judged) else 'In part'}: {tally}."
     weakly = ", but weakly" if median(each["auroc"] for each in wins) < USEFUL_AUROC else ""
     return (
         f"Yes{weakly}: {tally}."
         if across
-        else f"To new people, yes{weakly}: {tally}. No transfer was tested."
+        else f"Within a dataset, yes{weakly}: {tally}. No transfer was tested."
     )
+
+
+def _control_matches(win: Result) -> bool:
+    return bool((win["control_auroc"] or 0) >= win["auroc_low"])
 
 
 def _luck(wins: int, tests: int) -> float:
@@ -122,19 +130,17 @@ def _limits(scored: Sequence[Result], unscored: int) -> list[str]:
     wins = [each for each in scored if beats_chance(each)]
     if lopsided := sum(min(each["recall_anxious"], each["recall_non_anxious"]) < 0.5 for each in wins):
         limits.append(
-            f"In {lopsided} of the {len(wins)} tests that beat chance, the model ranks windows well enough "
+            f"In {lopsided} of the tests that beat chance, the model ranks windows well enough "
             "but, at its own threshold, misses most of one class."
         )
-    if matched := [each for each in wins if (each["control_auroc"] or 0) >= each["auroc_low"]]:
+    if matched := list(filter(_control_matches, wins)):
         limits.append(
-            f"In {len(matched)} of the tests that beat chance, a control such as elapsed time alone does as well "
-            f"or better (AUROC up to {max(each['control_auroc'] for each in matched):.2f}), so the model may "
-            "be detecting that instead."
+            f"In {len(matched)} of the tests that beat chance, a control such as elapsed time alone does "
+            f"as well or better (AUROC up to {max(each['control_auroc'] for each in matched):.2f}), so the "
+            "model may be detecting that instead."
         )
     if differing := sum(bool(each["classes_differ"]) for each in scored):
         limits.append(f"In {differing} of the transfers, the two datasets' labels mean different things.")
     if unscored:
-        limits.append(
-            f"{unscored} of {unscored + len(scored)} tests have no result; the reasons are at the end."
-        )
+        limits.append(f"There is no result for {unscored} of the pairs of datasets; the appendix says why.")
     return limits

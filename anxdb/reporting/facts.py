@@ -14,7 +14,8 @@ FACT_QUERIES = (
     "from reported_datasets order by place",
     "from reported_answers order by pair_place",
     "select name, settings from record.feature_recipes",
-    """select bool_or(capped) as capped, bool_or(pooled) as pooled, min(folds) filter (train = test) as fewest_folds
+    """select bool_or(capped) as capped, bool_or(pooled) as pooled,
+        min(folds) filter (train = test) as fewest_folds
     from results join reported_experiment using (experiment_id)""",
     "select distinct chosen_on from choices join reported_experiment using (experiment_id)",
 )
@@ -22,7 +23,7 @@ FACT_QUERIES = (
 
 @dataclass(frozen=True)
 class Facts:
-    """Rows of `experiments`, `reported_datasets` and `reported_answers`, and the recipes as they were stored."""
+    """Rows of `experiments`, `reported_datasets` and `reported_answers`, and the stored recipes."""
 
     experiment: dict[str, Any]
     datasets: list[dict[str, Any]]

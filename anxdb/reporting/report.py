@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from anxdb.bundled import REPORTS
-from anxdb.db.catalog import sql_text
+from anxdb.db.catalog import scripted_relations, sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
@@ -23,17 +23,19 @@ from anxdb.reporting.table import Table
 from anxdb.reporting.wording import methods, phrases
 
 OWN_SCRIPTS = "reports"
-# Nearly every script reads these, each after those before it. They are worked out once instead of each time.
+# Nearly every script reads these, so each is worked out once, after those before it, and kept as a table.
 _SHARED_RELATIONS = (
     *("participants", "activities", "activity_inputs", "dataset_activities", "datasets", "input_versions"),
-    *("results", "choices", "descriptions"),
-    *("reported_experiment", "reported_datasets", "reported_pairs", "reported_cells", "reported_answers"),
+    *("cells", "results", "choices", "descriptions"),
+    *("reported_experiment", "reported_datasets", "reported_pairs", "reported_cells"),
+    *("reported_answers", "reported_best", "reported_means"),
 )
+_SOURCE = re.compile(r"\b(?:from|join) ([\w.]+)")
 
 
 @dataclass(frozen=True)
 class Report:
-    """What there is to show. `figures` are the rows behind them, and `left_out` gives each absence its reason."""
+    """What there is to show. `figures` are the rows to draw, and `left_out` explains each absence."""
 
     facts: Facts
     tables: list[Table]
@@ -49,13 +51,16 @@ def gather(study: Study, experiment: str, caveats: Sequence[str], *, figures: bo
     figure_scripts = figure_scripts if figures else []
     table_scripts.sort(key=lambda script: not script.number)
     scripts = [*figure_scripts, *table_scripts]
-    with snapshot(study, *_SHARED_RELATIONS, *FACT_QUERIES, *(each.sql for each in scripts)) as duck:
+    shared = {name: scripted_relations()[name].script for name in _SHARED_RELATIONS}
+    bundled = [each.sql for each in scripts if each.path.is_relative_to(REPORTS)]
+    own = [each.sql for each in scripts if each.sql not in bundled]
+    # A snapshot copies every relation whose name is a word of a query, and many captions speak of windows.
+    sources = _SOURCE.findall(re.sub("--.*", "", "\n".join([*shared.values(), *FACT_QUERIES, *bundled])))
+    with snapshot(study, *(name for name in sources if name not in shared), *own) as duck:
         choose = f"set variable experiment = {sql_text(experiment)}"
         duck.execute(choose)
-        for name in _SHARED_RELATIONS:
-            duck.execute(
-                f"create table kept as from {name}; drop view {name}; alter table kept rename to {name}"
-            )
+        for name, query in shared.items():
+            duck.execute(f"drop view if exists {name}; create table {name} as {query}")
         facts = Facts.read(duck, caveats)
         ran = {script: _run(duck, choose, script, facts) for script in scripts}
     left_out = [

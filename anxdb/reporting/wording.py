@@ -10,11 +10,12 @@ from anxdb.reporting.facts import Facts
 
 _FOLDS = {
     "participant": "Each dataset was cross-validated in {folds} stratified folds of whole people.",
-    "leave-one-out": "Each person was scored by a model trained on everyone else, and the scores were pooled.",
-    "ordered": "Each dataset was cross-validated in {folds} stratified folds of windows in participant order, "
-    "so some people were in both training and test.",
-    "window": "Each dataset was cross-validated in {folds} folds of shuffled windows, so overlapping windows of "
-    "one person were in both training and test, which inflates every score.",
+    "leave-one-out": "Each person was scored by a model trained on everyone else, and the scores were "
+    "pooled.",
+    "ordered": "Each dataset was cross-validated in {folds} stratified folds of windows in participant "
+    "order, so some people were in both training and test.",
+    "window": "Each dataset was cross-validated in {folds} folds of shuffled windows, so overlapping windows "
+    "of one person were in both training and test, which inflates every score.",
 }
 _OVERLAP = {
     "hold-out": "Where two datasets share people, each person was scored by a model trained without them.",
@@ -26,10 +27,10 @@ _UNDEFINED = {
 }
 _CALIBRATION = {
     "nothing": "",
-    "baseline": "Each person's mean over their {baseline_activity} activity was subtracted, and those windows "
-    "were neither trained on nor scored.",
-    "other-activities": "Each person's mean over their other activities was subtracted, which uses unlabelled "
-    "data of the people tested.",
+    "baseline": "Each person's mean over their {baseline_activity} activity was subtracted, and those "
+    "windows were neither trained on nor scored.",
+    "other-activities": "Each person's mean over their other activities was subtracted, which uses "
+    "unlabelled data of the people tested.",
 }
 
 
@@ -42,19 +43,21 @@ def phrases(facts: Facts) -> dict[str, str]:
         "classes": _classes(facts),
         "classifiers": _classifiers(each for each in recipe["classifiers"] if each != "DNN"),
         "choice": f"{_choice(facts)} A dash marks a cell where none qualified or could run.",
-        "bold": "Bold (* in plain text) marks each column's highest AUROC, with ties going to the higher recall of "
-        f"{first}; it is picked on the test results, and so is optimistic.",
-        "best": "ML is the best classifier and feature set, and DL the deep neural network on its best feature set. "
-        "A model marked best on test was picked on the test results, and so is optimistic.",
+        "bold": "Bold (* in plain text) marks each column's highest AUROC, with ties going to the higher "
+        f"recall of {first}; it is picked on the test results, and so is optimistic."
+        + " A control, such as time, is never bold."
+        * any(each["control_auroc"] for each in facts.answers),
+        "best": "ML is the best classifier and feature set, and DL the deep neural network on its best "
+        "feature set. A model marked best on test was picked on the test results, and so is optimistic.",
         "folds": _folds(facts),
         "overlap": _OVERLAP[recipe["shared_people"]],
         "undefined": _UNDEFINED[recipe["undefined"]],
         "answer": _answer_models(facts),
-        "maps": f"Each map is of a seeded sample of up to {MAPPED_WINDOWS} standardised windows, shared equally "
-        "among the datasets. Only nearness has a meaning.",
-        "distances": "Optimal transport dataset distance (Alvarez-Melis and Fusi 2020), between seeded samples of "
-        f"up to {MEASURED_WINDOWS} standardised windows of each dataset. Lower is more alike. It grows with the "
-        "number of features, so compare within a feature set.",
+        "maps": f"Each map is of a seeded sample of up to {MAPPED_WINDOWS} standardised windows, shared "
+        "equally among the datasets. Only nearness has a meaning.",
+        "distances": "Optimal transport dataset distance (Alvarez-Melis and Fusi 2020), between seeded "
+        f"samples of up to {MEASURED_WINDOWS} standardised windows of each dataset. Lower is more alike. It "
+        "grows with the number of features, so compare within a feature set.",
     }
 
 
@@ -90,8 +93,8 @@ def _data(facts: Facts) -> list[str]:
         f"The people with a labelled activity numbered {listed(sizes)}.",
         f"Each activity took its label from {', and from '.join(labels)}.",
         _classes(facts),
-        "ECG, where recorded, was searched for beats by the rules of Hamilton (2002). EDA, where recorded, was "
-        "low-pass filtered and split into tonic and phasic parts.",
+        "ECG, where recorded, was searched for beats by the rules of Hamilton (2002). EDA, where recorded, "
+        "was low-pass filtered and split into tonic and phasic parts.",
         f"Recordings were cut into windows of {features['window']:g} s, one every {features['shift']:g} s.",
         beats,
         "A window was used only if every signal that its features need was usable.",
@@ -105,26 +108,21 @@ def _models(facts: Facts) -> list[str]:
     recipe, selection = facts.recipe, facts.recipe["selection"]
     combinations, classifiers = recipe["feature_sets"], recipe["classifiers"]
     sets = listed(sorted({name for each in combinations for name in each.split("+")}))
-    own = [
-        f"{name} ({', '.join(step['class'].rpartition('.')[2] for step in recipe['estimators'][name]['steps'])})"
-        if name in recipe["estimators"]
-        else f"{CLASSIFIERS[name]} ({name})"
-        for name in classifiers
-    ]
+    features = f"the features {listed(combinations)}"
+    if len(combinations) > 4:
+        features = f"{len(combinations)} combinations of the feature sets {sets}"
     return [
-        f"We trained {listed(own)} on "
-        + (f"{len(combinations)} combinations of the feature sets {sets}." if len(combinations) > 4 else "")
-        + (f"the features {listed(combinations)}." if len(combinations) <= 4 else ""),
+        f"We trained {listed(_classifier(name, recipe) for name in classifiers)} on {features}.",
         f"The network was trained for {recipe['dnn_epochs']} epochs." if "DNN" in classifiers else "",
         f"The support vector machine saw a sample of at most {recipe['svm_max_windows']:,} windows."
         if facts.cells["capped"]
         else "",
-        f"Features were dropped if over {selection['max_missing']:.0%} of their values were missing, or if they "
-        f"correlated above {selection['max_correlation']:g} with one already kept."
+        f"Features were dropped if over {selection['max_missing']:.0%} of their values were missing, or if "
+        f"they correlated above {selection['max_correlation']:g} with one already kept."
         if selection
         else "",
         "Any imputation, scaling and selection was fitted on the training windows alone.",
-        "Classes were weighted to balance."
+        "Classes were weighted to balance, in each classifier that takes weights."
         if recipe["class_weights"] == "balanced"
         else "Classes were not weighted.",
         "Scores were calibrated on held-out training people."
@@ -146,14 +144,16 @@ def _evaluation(facts: Facts) -> list[str]:
         if False in within
         else "",
         _choice(facts),
-        "The best feature set was the one whose classifier had the highest AUROC on the same data."
+        "The best feature set was the one whose classifier had the highest AUROC, judged likewise."
         if chose
         else "",
         "Metrics are over windows, and are means over folds"
         + (", except where folds were too small and were pooled." if facts.cells["pooled"] else "."),
-        f"The 95% intervals come from {recipe['resamples']:,} resamples of the people tested, with the models held fixed.",
-        f"The analysis used anxdb {facts.versions['anxdb']} and scikit-learn {facts.versions['scikit-learn']}, with "
-        f"seed {recipe['seed']}, and builds on the method of Sahu, Gupta and Lone (2025, arXiv:2504.03695).",
+        f"The 95% intervals come from {recipe['resamples']:,} resamples of the people tested, with the "
+        "models held fixed.",
+        f"The analysis used anxdb {facts.versions['anxdb']} and scikit-learn "
+        f"{facts.versions['scikit-learn']}, with seed {recipe['seed']}, and builds on the method of Sahu, "
+        "Gupta and Lone (2025, arXiv:2504.03695).",
     ]
 
 
@@ -180,6 +180,13 @@ def _class_names(facts: Facts) -> tuple[str, str]:
     return f"the {first} class", f"the {second} class"
 
 
+def _classifier(name: str, recipe: dict[str, Any]) -> str:
+    if name in CLASSIFIERS:
+        return f"{CLASSIFIERS[name]} ({name})"
+    steps = (step["class"].rpartition(".")[2] for step in recipe["estimators"][name]["steps"])
+    return f"{' then '.join(steps)} ({name})"
+
+
 def _classifiers(names: Iterable[str]) -> str:
     known = [f"{name} is {CLASSIFIERS[name]}" for name in names if name in CLASSIFIERS]
     return f"{listed([*known[:1], *(each.replace(' is ', ' ') for each in known[1:])])}." if known else ""
@@ -193,25 +200,25 @@ def _folds(facts: Facts) -> str:
 
 
 def _choice(facts: Facts) -> str:
-    where = {
-        (True, False): "judged on the test results, which flatters it",
-        (False, True): "judged on held-out training people, anew in each fold (the commonest pick is named)",
-        (
-            True,
-            True,
-        ): "judged on held-out training people across datasets, but on the test results within one",
-    }.get(("test" in facts.chosen_on, "training-people" in facts.chosen_on))
+    bases = facts.chosen_on - {"declared"}
+    if not bases:
+        return "The model was declared in advance."
+    where = "on held-out training people across datasets, but on the test results within one"
+    if bases == {"test"}:
+        where = "on the test results, which flatters it"
+    elif bases == {"training-people"}:
+        where = "on held-out training people, anew in each fold (the commonest pick is named)"
     first, second = _class_names(facts)
     rule = f"the highest recall of {first} among those that recall at least half of {second}"
-    return f"The best classifier has {rule}, {where}." if where else "The model was declared in advance."
+    return f"The best classifier has {rule}, judged {where}."
 
 
 def _answer_models(facts: Facts) -> str:
     sentences = {
         "training-people": "The classifier and feature set were chosen on held-out training people.",
         "declared": "The model was declared in advance.",
-        "fixed": "Where this experiment picks its best models on test results, one fixed model is shown instead: "
-        "its first classifier on the most features.",
+        "fixed": "Where this experiment picks its best models on test results, one fixed model is shown "
+        "instead: its first classifier on the most features.",
     }
     bases = {each["chosen_on"] for each in facts.answers}
     shared = any(each["shares_people"] for each in facts.answers)

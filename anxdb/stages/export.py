@@ -20,7 +20,7 @@ _LAYOUT_PREFIX = "reported_"
 def export(
     study: Study, path: Path | None = None, kind: Format | None = None, only: Sequence[str] = ()
 ) -> Path:
-    """Copy the relations, or `only` some, to a new DuckDB file or folder of files, by default beside the study."""
+    """Copy the relations, or `only` some, to a new DuckDB file or folder, by default beside the study."""
     kind = kind or _format_of(path)
     path = (path or _default_path(study, kind)).resolve()
     relations = _relations(study, only)
@@ -50,7 +50,7 @@ def _record(study: Study, path: Path) -> None:
 def _format_of(path: Path | None) -> Format:
     if path and path.suffix.lower() in (".csv", ".parquet", ".xlsx"):
         raise AnxdbError(
-            f"{path} cannot hold every relation. For a folder of files, pass --format csv or --format parquet. "
+            f"{path} cannot hold every relation. For a folder of files, pass --format csv or parquet. "
             "For one query's rows, use: anxdb sql QUERY --format csv --out FILE"
         )
     return "duckdb"

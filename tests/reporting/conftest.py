@@ -14,7 +14,7 @@ from anxdb.stages.report import report
 
 @pytest.fixture(scope="session")
 def reported_template(simulated_template, tmp_path_factory):
-    """The simulated study with awkward names, one exclusion, one no-show, two experiments and a whole report."""
+    """The simulated study with awkward names, an exclusion, a no-show, two experiments and their reports."""
     study = Study(shutil.copytree(simulated_template, tmp_path_factory.mktemp("reported") / "study"))
     [first] = study.rows("select min(participant) as code from participants where cohort = 'lab'")
     with study.write() as db:

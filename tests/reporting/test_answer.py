@@ -5,14 +5,19 @@ from anxdb.reporting.answer import answer
 
 def result(auroc=0.8, low=0.7, test="B", **changes):
     return {
-        **{"train": "A", "test": test, "auroc": auroc, "auroc_low": low, "auroc_high": 0.9},
-        **{"recall_anxious": 0.7, "recall_non_anxious": 0.7, "test_people": 40, "shares_people": False},
-        **{
-            "positive_class": "stress",
-            "negative_class": "rest",
-            "classes_differ": False,
-            "control_auroc": None,
-        },
+        "train": "A",
+        "test": test,
+        "auroc": auroc,
+        "auroc_low": low,
+        "auroc_high": 0.9,
+        "recall_anxious": 0.7,
+        "recall_non_anxious": 0.7,
+        "test_people": 40,
+        "shares_people": False,
+        "positive_class": "stress",
+        "negative_class": "rest",
+        "classes_differ": False,
+        "control_auroc": None,
         **changes,
     }
 
@@ -29,11 +34,11 @@ MISS = result(0.7, 0.45)
         ([MISS, result(test="A")], "No evidence"),
         ([result(), *[MISS] * 19], "Little evidence"),
         ([result(1, 1, test_people=4)], "Too early to say"),
-        (
-            [result(shares_people=True), result(shares_people=True), MISS],
-            "Only on the people it was trained on",
-        ),
-        ([result(test="A")], "To new people, yes"),
+        ([result(shares_people=True)], "Shown only on the people it was trained on"),
+        ([result(shares_people=True), MISS], "No evidence"),
+        ([*[result()] * 3, MISS], "Mostly: 3 of 4"),
+        ([result(test="A")], "Within a dataset, yes"),
+        ([result(control_auroc=0.75)], "Perhaps"),
         ([result(0.99, 0.98, test="A", shares_people=True)], "Unknown: the same people"),
         ([result(None, None, test_people=None)], "Unknown: no model"),
     ],

@@ -109,7 +109,8 @@ def test_the_area_under_each_roc_curve_is_its_auroc(reported_template):
 
 def test_table_4_agrees_with_scipy(reported_template):
     scores = reported_template.sql(
-        """select dataset, a.label, score from dataset_activities a join paq_responses using (activity_id)
+        """select dataset, a.label, score from dataset_activities a
+        join paq_responses using (activity_id)
         join participants p on p.participant_id = a.participant_id where not excluded"""
     )
     table = rows(reported_template, "tables/table_04")
@@ -134,7 +135,8 @@ def test_table_4s_p_value_agrees_with_scipy_where_it_is_not_small(anxious, calm,
             create or replace view reported_datasets as select 1 as place, 'A' as dataset;
             create or replace view paq_responses as select id as activity_id, score from given;
             create or replace view dataset_activities as
-            select 'A' as dataset, id as activity_id, id as person_id, id as participant_id, label from given"""
+            select 'A' as dataset, id as activity_id, id as person_id, id as participant_id, label
+            from given"""
         )
         [(*_, p_value)] = duck.execute(script).fetchall()
     assert p_value == f"{stats.ttest_ind(anxious, calm, equal_var=False).pvalue:.3f}"
@@ -173,7 +175,8 @@ def test_the_flow_accounts_for_every_person(reported_template):
 def test_the_windows_counted_as_analysed_are_those_that_the_models_had(reported_template):
     compared = reported_template.rows(
         """select any_value(r.train_windows) as trained, sum(c.windows) as counted
-        from results r join window_counts c on (c.experiment, c.dataset, c.feature_set) = (r.experiment, r.train, r.feature_sets)
+        from results r join window_counts c
+            on (c.experiment, c.dataset, c.feature_set) = (r.experiment, r.train, r.feature_sets)
         where r.train = r.test and r.reason is null and c.lost_to is null group by r.cell_id"""
     )
     assert len(compared) > 12
@@ -186,7 +189,8 @@ def test_the_windows_counted_as_analysed_are_those_that_the_models_had(reported_
 def test_the_steps_run_from_the_papers_results_to_the_defaults(reported_template):
     for experiment, step in {"paper": "min", "default": "max"}.items():
         compared = reported_template.rows(
-            f"""select s.auroc as stepped, r.auroc as stored from recipe_steps s join results r using (train, test)
+            f"""select s.auroc as stepped, r.auroc as stored
+            from recipe_steps s join results r using (train, test)
             where s.experiment = 'default' and r.experiment = '{experiment}' and classifier = 'C1'
                 and feature_sets = 'F1' and step = (select {step}(step) from recipe_steps)
                 and (train = test or '{experiment}' = 'default')"""
@@ -229,7 +233,7 @@ def test_nothing_is_computed_twice_and_a_change_of_data_shows(reported, run):
 
 
 def test_a_withdrawal_takes_the_persons_points_and_the_report(reported, run):
-    query = "select participant, activity_id from tsne_points join activities using (activity_id) where cohort = 'lab'"
+    query = "from tsne_points join activities using (activity_id) where cohort = 'lab'"
     point = reported.rows(query)[0]
     run(reported, "withdraw", point["participant"], "--cohort", "lab", "--yes")
     for relation in ("tsne_points", "window_counts"):

@@ -10,7 +10,7 @@ best as (
     union all
     select train, test, 'ML', auroc, recall_anxious, recall_non_anxious, 'ML'
     from overall
-    where chosen_on <> 'test' and auroc is not null and classifier <> 'DNN'
+    where chosen_on <> 'test' and auroc is not null
 )
 select design, pair_place, train, test, family, heading, auroc, recall_anxious, recall_non_anxious,
     format('({}, {:.2f}, {:.2f})', auroc::decimal(3, 2)::varchar, 100 * recall_anxious, 100 * recall_non_anxious)

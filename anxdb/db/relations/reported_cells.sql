@@ -1,13 +1,15 @@
 -- A row for each cell of the result tables. Rows and columns in which nothing could run are left out.
--- family: ML, the chosen classifier, or DL, the deep neural network.
+-- family: ML, the chosen classifier, or DL, the deep neural network where it ran beside others.
 -- control: Whether the feature set is a control, which is never chosen or best.
 -- set_count: How many feature sets are combined.
 -- tuple: (AUROC, recall % of label 1, recall % of label 0, classifier), or - where there is no result.
 -- best: Whether it has its column's highest AUROC as printed. A tie goes to the higher recall of label 1.
 with tried as (
-    select r.*, p.design, p.pair_place, p.pair, if(r.classifier = 'DNN', 'DL', 'ML') as family,
-        r.feature_sets not in (select feature_sets from choices c where c.experiment_id = e.experiment_id and not overall)
-            as control
+    select r.*, p.design, p.pair_place, p.pair,
+        if(r.classifier = 'DNN' and bool_or(r.classifier <> 'DNN') over (), 'DL', 'ML') as family,
+        r.feature_sets not in (
+            select feature_sets from choices c where c.experiment_id = e.experiment_id and not overall
+        ) as control
     from results r
     join reported_experiment e using (experiment_id)
     join reported_pairs p using (train, test)

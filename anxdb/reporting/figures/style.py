@@ -68,7 +68,7 @@ def render(drawing: Callable[[], Figure], stamp: str) -> dict[str, bytes]:
         png, pdf = io.BytesIO(), io.BytesIO()
         # Laid out once here, as each savefig would otherwise draw the whole figure an extra time to do it.
         figure.set_dpi(PNG_DPI)
-        ConstrainedLayoutEngine(w_pad=0.06).execute(figure)
+        ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.06).execute(figure)
         figure.set_layout_engine(None)
         figure.savefig(png, format="png", dpi=PNG_DPI)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
@@ -84,7 +84,9 @@ def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
 
 
 def title(axes: Axes, place: int, text: str) -> None:
-    axes.set_title(f"({chr(ord('a') + place % 26)}) {text}")
+    """A panel's title, lettered unless it is the only one."""
+    alone = axes.get_gridspec().get_geometry() == (1, 1)  # type: ignore[union-attr]
+    axes.set_title(text if alone else f"({chr(ord('a') + place % 26)}) {text}")
 
 
 def short(name: str) -> str:

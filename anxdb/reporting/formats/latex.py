@@ -101,7 +101,13 @@ def _environment(table: Table, caption: str) -> list[str]:
         start = [r"\begingroup\small", rf"\begin{{longtable}}{{{columns}}}", rf"{caption}\\"]
         heads = [*header, r"\endfirsthead", *header, r"\endhead"]
         return [*start, *heads, *body, r"\bottomrule", r"\end{longtable}", r"\endgroup"]
-    start = [r"\begin{table}[htbp]", r"\centering", caption, r"\smallskip", _SHRINK_TO_FIT]
+    start = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        caption,
+        r"\smallskip\setlength{\tabcolsep}{4pt}",
+        _SHRINK_TO_FIT,
+    ]
     tabular = [rf"\begin{{tabular}}{{{columns}}}", *header, *body, r"\bottomrule", r"\end{tabular}}"]
     return [*start, *tabular, r"\end{table}"]
 

@@ -90,7 +90,7 @@ class Subject:
         return Windows(self.study, self.recipe, self.datasets, self.names, self.relation)
 
     def compared(self) -> tuple[Self, Self, list[Compared]] | None:
-        """The paper's and the default experiment, if this is one of them, and the cells to compare them on."""
+        """The paper's and the default experiment, if this is either, and the cells to compare them on."""
         rows = self.study.rows(_RECIPES.format(experiment=sql_text(self.experiment)))
         if not rows:
             return None
