@@ -13,8 +13,10 @@ from anxdb.readers.recording import FloatArray
 from anxdb.readers.text import SEPARATORS
 
 BLOCK_BYTES = 1 << 20
-# Below this size, loading the compiled cutter takes longer than it saves.
-CUT_FROM_BYTES = 64 << 20
+# Loading the compiled cutter takes as long as it saves on this much text, so it waits for that much to come.
+CUT_FROM_BYTES = 500 * 10**6
+
+_bytes_seen = 0
 
 _ONLY_SPACES = re.compile(rb"^ +(?=\r?$)", re.MULTILINE)
 _BAD_CELL = re.compile(r"column #(\d+): Row #(\d+): .*invalid value '(.*)'", re.DOTALL)
@@ -25,8 +27,10 @@ def read_blocks(
     layout: Layout, types: Mapping[int, pa.DataType]
 ) -> Iterator[dict[int, FloatArray | pa.Array]]:
     """The columns at the given positions: numbers as NumPy arrays with NaN, and text as Arrow arrays."""
+    global _bytes_seen
+    _bytes_seen += layout.path.stat().st_size
     only_numbers = set(types.values()) == {pa.float64()} and layout.decimal == "."
-    worth_cutting = only_numbers and layout.path.stat().st_size >= CUT_FROM_BYTES
+    worth_cutting = only_numbers and _bytes_seen >= CUT_FROM_BYTES
     lines_before = 0
     for lines in _whole_lines(layout):
         if worth_cutting and lines_before:

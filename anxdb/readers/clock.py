@@ -85,7 +85,7 @@ class Clock:
             return values
         # The rate wanders, so counting samples would misplace them: interpolate between the anchors.
         wanted = np.interp(np.arange(int(span_s * rate) + 1) / rate, np.maximum.accumulate(anchors_s), slots)
-        return np.interp(wanted, np.arange(len(values)), values)
+        return np.asarray(np.interp(wanted, np.arange(len(values)), values))
 
 
 def _ordinary_steps(times_s: FloatArray) -> tuple[float, float]:

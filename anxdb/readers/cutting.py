@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
@@ -78,8 +78,7 @@ def _find_edges(
     return rows if start == len(text) else 0
 
 
-@intrinsic
-def _matches(typing_context: Any, text: Any, base: Any, byte: Any) -> Any:
+def _compile_matches(typing_context: Any, text: Any, base: Any, byte: Any) -> Any:
     """A bit for each of the 64 bytes from `text[base]` that equals `byte`. LLVM picks the instructions."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -91,3 +90,6 @@ def _matches(typing_context: Any, text: Any, base: Any, byte: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned("==", lanes, repeated), ir.IntType(LANES))
 
     return types.int64(text, types.intp, types.int64), generate
+
+
+_matches: Any = intrinsic(_compile_matches)

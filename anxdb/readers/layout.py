@@ -79,7 +79,7 @@ def find_layout(path: Path) -> Layout:
         first,
         bool(above),
         above[-1] if above else [str(number + 1) for number in range(width)],
-        units,
+        [unit.strip("-") for unit in units],
         samples,
     )
 

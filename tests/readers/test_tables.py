@@ -150,8 +150,9 @@ def test_missing_beats_between_timed_intervals_keep_their_time(read):
     np.testing.assert_allclose(recording.values, [800, 800, 800, 10_000, 800, 800])
 
 
-def test_empatica_eda(read):
-    recording = read([f"{START.timestamp():f}", "4.000000", "0.000000", 0.5, 0.6], "EDA.csv")
+@pytest.mark.parametrize("spelling", ["f", ".18e"])
+def test_empatica_eda(read, spelling):
+    recording = read([f"{value:{spelling}}" for value in (START.timestamp(), 4, 0, 0.5, 0.6)], "EDA.csv")
     assert (recording.start, recording.rate, recording.unit) == (START, 4, "uS")
     np.testing.assert_array_equal(recording.values, [np.nan, 0.5, 0.6])
 

@@ -6,20 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from anxdb.readers.columns import read_columns
+from anxdb.readers.columns import UNIX_SECONDS, read_columns
 from anxdb.readers.layout import find_layout, read_head
 from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import words
 
 OTHER_SENSORS = {"bvp", "hr", "temp"}
 
-_OPENING = re.compile(rb'([^\d\n].*\n|\n){0,8}\W*1\d{9}([.,]0+)?[",;\s]*[\r\n]"?\d\d?([.,]0+)?[",;\s]*[\r\n]')
+_LONE_NUMBER = re.compile(rb'^[^\w.-]*(\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?)[",;\s]*$')
 # Its list of pulse intervals, which leaves out every beat that the device was unsure of.
 _INTERVALS = re.compile(rb"\W*1\d{9}\.0+, ?IBI")
 
 
 def recognises(path: Path, head: bytes) -> bool:
-    return bool(_OPENING.match(head[:500]) or _INTERVALS.match(head))
+    lone = (_LONE_NUMBER.match(line) for line in head[:500].splitlines())
+    start, rate, *_ = [float(found[1].replace(b",", b".")) for found in lone if found] + [0.0, 0.0]
+    return (UNIX_SECONDS[0] < start < UNIX_SECONDS[1] and 1 <= rate <= 1000) or bool(_INTERVALS.match(head))
 
 
 def read(path: Path, hints: Hints) -> list[Recording]:

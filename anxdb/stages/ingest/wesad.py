@@ -68,8 +68,8 @@ def import_wesad(study: Study, folder: Path, *, dry_run: bool = False) -> Outcom
                 with batch.at():
                     participant = enrol(db, cohort, subject.code, **subject.details)
                     for condition, start, end in subject.stretches:
-                        name, label = CONDITIONS[condition]
-                        log_activity(db, participant, name, None, start, end, label)
+                        task, label = CONDITIONS[condition]
+                        log_activity(db, participant, task, None, start, end, label)
                     for each in subject.staged:
                         registry.file(each, participant)
         return batch.outcome
