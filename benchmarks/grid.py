@@ -77,7 +77,7 @@ def compare(study: Study, name: str, pairs: Pairs, combinations: Sequence[str]) 
         (_usable(tables[train], sets), None if train == test else _usable(tables[test], sets), classifier)
         for (train, test), sets, classifier in product(pairs, combinations, CLASSIFIERS)
     ]
-    task = f"{name}-dataset grid, {len(ours):,} cells ({len(combinations)} of 31 feature combinations), simulated"
+    task = f"{name}-dataset grid, {len(ours):,} cells ({len(combinations)} of 31 combinations), simulated"
     for peer, jobs in [("scikit-learn loop", 1), ("the loop under joblib", JOBS)]:
         start = time.perf_counter()
         theirs = Parallel(jobs)(delayed(loop_body)(*cell) for cell in cells)

@@ -28,8 +28,14 @@ def test_windows_are_relative_to_the_persons_own(extracted, against, reference):
 
 
 def test_a_baseline_that_calibrates_is_never_trained_on_or_scored(extracted):
-    with pytest.raises(CannotRunError, match="Ws has only one class once calibrated"):
+    with pytest.raises(CannotRunError, match="Ws has only one class, since its baselines"):
         windows(extracted, calibration={"against": "baseline"}).samples(("Ws",), ["MeanNN"])
+
+
+def test_a_missing_baseline_is_named(extracted):
+    found = windows(extracted, calibration={"against": "baseline", "baseline_activity": "rest"})
+    with pytest.raises(CannotRunError, match="no one in A1 has a usable activity named 'rest'"):
+        found.samples(("A1",), ["MeanNN"])
 
 
 def test_undefined_values_are_kept_by_default_and_dropped_on_request(extracted):

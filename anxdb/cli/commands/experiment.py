@@ -18,7 +18,7 @@ from experiments
 """
 _METRICS = "auroc, auroc_low, auroc_high, recall_anxious, recall_non_anxious, shares_people"
 _CHOSEN = f"""
-select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {_METRICS}
+select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {_METRICS}, reason
 from choices where overall and experiment_id = {{id}} order by train, test
 """
 _CELLS = f"""

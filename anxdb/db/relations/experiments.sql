@@ -12,6 +12,8 @@
 -- cells: How many of those are in `results`.
 -- skipped_cells: How many of those could not run.
 -- finished_at: When its last run ended (UTC).
+-- data_hash: A hash of the datasets and the feature recipe, as its last run found them.
+-- started_at: When its last run began (UTC).
 -- versions: The versions of anxdb and its libraries, as JSON.
 -- recipe: Every setting, defaults included, as JSON.
 with totals as (

@@ -80,13 +80,10 @@ class Windows:
     def samples(self, pool: Pool, features: Sequence[str]) -> Samples:
         """The pool's windows in which every signal that the features need is usable."""
         name, rows = pool_name(pool), self.rows(pool)
-        if not rows.any():
-            raise CannotRunError(f"{name} has no usable window{self._after_calibration()}")
         for signal in sorted({_signal_of(feature) for feature in features}):
             rows = rows & self._usable[signal]
             if not rows.any():
-                lacks = "activity times" if signal == ELAPSED else f"usable {signal.upper()}"
-                raise CannotRunError(f"{name} has no {lacks}{self._after_calibration()}")
+                raise CannotRunError(self._what_is_lacking(pool, signal))
         column = self._columns
         keys = (column[key][rows] for key in ("person_id", "activity_id", "start_ms"))
         X = np.column_stack([column[feature][rows] for feature in features])
@@ -96,14 +93,20 @@ class Windows:
             if not len(samples):
                 raise CannotRunError(f"{name} has no window in which every feature is defined")
         if not has_both_classes(samples.anxious):
-            raise CannotRunError(f"{name} has only one class{self._after_calibration()}")
+            lost = (
+                ""
+                if self._scorable[self._inside(pool)].all()
+                else ", since its baselines calibrate and are not scored"
+            )
+            raise CannotRunError(f"{name} has only one class{lost}")
         return samples
 
     def rows(self, pool: Pool) -> Mask:
         """The pool's windows that any cell could use."""
         if pool not in self._rows:
-            inside = np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
-            self._rows[pool] = inside & self._scorable & (self._usable["ecg"] | self._usable["eda"])
+            self._rows[pool] = (
+                self._inside(pool) & self._scorable & (self._usable["ecg"] | self._usable["eda"])
+            )
         return self._rows[pool]
 
     def assignment(self, pool: Pool) -> dict[int, int]:
@@ -117,9 +120,26 @@ class Windows:
         members = [rows for name in pool if (rows := self.rows((name,))).any()]
         return all(self._usable[signal][rows].mean() >= LEAST_SHARE_WITH_SIGNAL for rows in members)
 
-    def _after_calibration(self) -> str:
-        against = self.recipe.calibration.against
-        return "" if against == "nothing" else f" once calibrated against each person's {against}"
+    def _inside(self, pool: Pool) -> Mask:
+        return np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
+
+    def _what_is_lacking(self, pool: Pool, signal: str) -> str:
+        name, inside, calibration = pool_name(pool), self._inside(pool), self.recipe.calibration
+        if not inside.any():
+            return f"{name} has no labelled, recorded activity as long as a window"
+        if signal == ELAPSED:
+            if not self._usable[ELAPSED][inside].any():
+                return f"{name} has no activity times"
+        elif not self._columns[f"{signal}_usable"][inside].any():
+            return f"{name} has no usable {signal.upper()}"
+        if calibration.against == "nothing" or self._usable[signal][self.rows(pool)].any():
+            return f"{name} has no window in which all the signals needed are usable"
+        if calibration.against == "other-activities":
+            return f"no one in {name} has a second usable activity to calibrate against"
+        return (
+            f"no one in {name} has a usable activity named {calibration.baseline_activity!r} to calibrate "
+            "against (calibration.baseline_activity can name another)"
+        )
 
     def _calibrate(self) -> None:
         calibration = self.recipe.calibration
