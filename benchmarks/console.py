@@ -102,6 +102,8 @@ def _browse(browser: Browser, participant_id: int) -> None:
         browser.get("/participants")
     with browser.timing("the overview, only missing or poor"):
         browser.get("/participants?attention=on")
+    with browser.timing("experiments' states, which fill in after their page"):
+        browser.get("/experiments/states")
 
 
 def _run_a_turn(browser: Browser, study: Study, code: str) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
@@ -15,7 +15,7 @@ from anxdb.db.models.people import Cohort, Dataset, Participant
 from anxdb.db.models.recordings import Exclusion, SignalFile
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.lab.protocols import load_protocol
-from anxdb.web.placement import Record, span_of
+from anxdb.web.placement import Logged, Recorded, span_of
 
 POOR_BELOW = 0.5
 PARTICIPANTS_AT_ONCE = 300
@@ -23,6 +23,18 @@ PARTICIPANTS_AT_ONCE = 300
 KIND_OF = {"ecg": "ecg", "rr": "ecg", "eda": "eda"}
 
 Query = Select[*tuple[Any, ...]]
+Fields = TypeVar("Fields", Logged, Recorded)
+
+_RECORDINGS = select(*(getattr(SignalFile, name) for name in Recorded._fields))
+_DEFAULT_RECIPE = select(StoredRecipe.id).filter_by(relation="features").scalar_subquery()
+_ACTIVITIES = (
+    select(*(getattr(Extraction if name.endswith("windows") else Activity, name) for name in Logged._fields))
+    .select_from(Activity)
+    .outerjoin(
+        Extraction, (Extraction.activity_id == Activity.id) & (Extraction.recipe_id == _DEFAULT_RECIPE)
+    )
+    .order_by(Activity.id)
+)
 
 
 @dataclass(frozen=True)
@@ -101,10 +113,10 @@ class Overview:
         tones = {each.tone for standings in line.activities.values() for each in standings}
         return bool(tones & {"warn", "bad"}) or not line.activities.keys() >= set(self.expected)
 
-    def _lines(self, people: Sequence[Record]) -> Iterator[Line]:
-        ids = [person.id for person in people]
-        recordings = self._by_participant(_RECORDINGS.where(SignalFile.participant_id.in_(ids)))
-        activities = self._by_participant(_ACTIVITIES.where(Activity.participant_id.in_(ids)))
+    def _lines(self, people: Sequence[tuple[int, str]]) -> Iterator[Line]:
+        ids = [participant_id for participant_id, _ in people]
+        recordings = self._by_participant(Recorded, _RECORDINGS.where(SignalFile.participant_id.in_(ids)))
+        activities = self._by_participant(Logged, _ACTIVITIES.where(Activity.participant_id.in_(ids)))
         excluded = set(self.db.scalars(select(Exclusion.participant_id).filter_by(signal_file_id=None)))
         for participant_id, code in people:
             by_name = defaultdict(list)
@@ -113,13 +125,13 @@ class Overview:
                 by_name[activity.name].append(Standing(activity.id, *standing))
             yield Line(participant_id, code, dict(by_name))
 
-    def _by_participant(self, query: Query) -> dict[int, list[Record]]:
+    def _by_participant(self, kind: type[Fields], query: Query) -> dict[int, list[Fields]]:
         rows = defaultdict(list)
-        for each in self.db.execute(query).all():
+        for each in map(kind._make, self.db.connection().execute(query).all()):
             rows[each.participant_id].append(each)
         return rows
 
-    def _judge(self, activity: Record, recordings: list[Record], is_excluded: bool) -> tuple[str, str]:
+    def _judge(self, activity: Logged, recordings: list[Recorded], is_excluded: bool) -> tuple[str, str]:
         if is_excluded:
             return "excluded", ""
         if activity.started_at and not activity.ended_at:
@@ -136,29 +148,8 @@ class Overview:
         poor = [
             f"poor {kind.upper()}"
             for kind in sorted(held)
-            if activity.windows and usable[kind] < POOR_BELOW * activity.windows
+            if activity.windows and (usable[kind] or 0) < POOR_BELOW * activity.windows
         ]
         if poor or lacking:
             return ", ".join(poor + lacking), "bad" if poor else "warn"
         return ("good", "good") if activity.windows else ("not extracted", "")
-
-
-_RECORDINGS = select(
-    SignalFile.participant_id,
-    SignalFile.activity_id,
-    SignalFile.signal,
-    SignalFile.started_at,
-    SignalFile.clock_offset_s,
-    SignalFile.duration_s,
-)
-_DEFAULT_RECIPE = select(StoredRecipe.id).filter_by(relation="features").scalar_subquery()
-_ACTIVITIES = (
-    select(Activity.id, Activity.participant_id, Activity.name, Activity.started_at, Activity.ended_at)
-    .add_columns(
-        Activity.label.label("label"), Extraction.windows, Extraction.ecg_windows, Extraction.eda_windows
-    )
-    .outerjoin(
-        Extraction, (Extraction.activity_id == Activity.id) & (Extraction.recipe_id == _DEFAULT_RECIPE)
-    )
-    .order_by(Activity.id)
-)

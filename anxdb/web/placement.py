@@ -3,19 +3,41 @@
 The relation `activity_signals` does this for the whole study, which takes longer than a page may.
 """
 
-from typing import Any
-
-from sqlalchemy import Row
+from datetime import datetime
+from typing import NamedTuple
 
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.recordings import Exclusion, SignalFile
 
 Span = tuple[float, float]
-# Some of a table's columns, which are quicker to fetch than its objects.
-Record = Row[*tuple[Any, ...]]
 
 
-def span_of(activity: Activity | Record, recording: SignalFile | Record) -> Span | None:
+class Logged(NamedTuple):
+    """An activity and its counts of windows. A cohort's worth is quicker to read as tuples than objects."""
+
+    participant_id: int
+    id: int
+    name: str
+    started_at: datetime | None
+    ended_at: datetime | None
+    label: int | None
+    windows: int | None
+    ecg_windows: int | None
+    eda_windows: int | None
+
+
+class Recorded(NamedTuple):
+    """What places a recording in time."""
+
+    participant_id: int
+    activity_id: int | None
+    signal: str
+    started_at: datetime | None
+    clock_offset_s: float
+    duration_s: float
+
+
+def span_of(activity: Activity | Logged, recording: SignalFile | Recorded) -> Span | None:
     """The activity's start and end, if the recording holds any of it."""
     if recording.activity_id != activity.id and (recording.activity_id or not activity.ended_at):
         return None

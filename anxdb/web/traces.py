@@ -14,7 +14,7 @@ from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import trace_beats, trace_conductance
 from anxdb.signals.kernels import Floats, Samples
-from anxdb.signals.rhythm import judge_rhythm
+from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, judge_rhythm
 from anxdb.signals.stretches import Problem, Stretch
 from anxdb.stages.activity_signals import reading
 from anxdb.web.placement import Span
@@ -84,7 +84,17 @@ def lanes_of(source: Source, view: View) -> list[Lane]:
     if source.signal != "eda":
         lanes.append(_heart_rate_lane(found, view))
     from_s, to_s = view.own_span
-    unusable = [each for each in found.unusable if each.to_s > from_s and each.from_s < to_s]
+    # An exclusion leaves a gap in the beats, which is no fault of the recording.
+    excused = [
+        (low - LONGEST_INTERVAL_MS / 1000, high + LONGEST_INTERVAL_MS / 1000) for low, high in source.excluded
+    ]
+    unusable = [
+        each
+        for each in found.unusable
+        if each.to_s > from_s and each.from_s < to_s
+        if each.problem is not Problem.GAP
+        or not any(low < each.from_s < each.to_s < high for low, high in excused)
+    ]
     stretches = {
         "unusable": [[*view.place(each[:2]), each.problem] for each in unusable],
         "excluded": view.place(source.excluded),

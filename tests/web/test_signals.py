@@ -79,7 +79,8 @@ def test_a_stretch_is_excluded_and_included_again(uploaded, record):
     uploaded.send("/recordings/1/exclusions", 422, **{"from": "700", "to": "800"}, reason="Late")
     uploaded.send("/recordings/1/exclusions", **{"from": "5", "to": "10"}, reason="Cough", signal="1")
     assert record("select signal_file_id, from_s, to_s, reason from exclusions") == [(1, 5, 10, "Cough")]
-    assert lanes(uploaded)["ECG, mV"]["excluded"] == [[5, 10]]
+    ecg = lanes(uploaded)["ECG, mV"]
+    assert (ecg["excluded"], ecg["unusable"]) == ([[5, 10]], [])
     assert verdicts(uploaded) == "ECG 4 of 5: excluded EDA 5 of 5"
     uploaded.send("/recordings/1/exclusions/1/undo")
     assert verdicts(uploaded) == "ECG 5 of 5 EDA 5 of 5"

@@ -30,7 +30,7 @@ export function draw(canvas, { lanes, activities, from, to, selection }) {
     pen.globalAlpha = alpha;
     for (const [start, end] of spans) {
       const [left, right] = [Math.max(LEFT, x(start)), Math.min(width, x(end))];
-      if (right > left) pen.fillRect(left, top, Math.max(1, right - left), tall);
+      if (right > left) pen.fillRect(left, top, Math.max(name === "bad" ? 3 : 1, right - left), tall);
     }
     pen.globalAlpha = 1;
   }
@@ -86,6 +86,7 @@ export function draw(canvas, { lanes, activities, from, to, selection }) {
     shade([[from, to]], "paper", 0.5, top, laneHeight);
     shade(activities.map(({ span }) => span), "accent-wash", 0.8, top, laneHeight);
     shade(lane.unusable, "bad", 0.2, top, laneHeight);
+    shade(lane.unusable, "bad", 1, top + laneHeight - 3, 3);
     shade(lane.excluded, "ink", 0.25, top, laneHeight);
     const decimals = Math.max(0, Math.min(6, 1 - Math.floor(Math.log10(high - low))));
     for (const value of [low, (low + high) / 2, high]) write(value.toFixed(decimals), LEFT - 6, y(value), "right");
