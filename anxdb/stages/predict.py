@@ -11,11 +11,10 @@ import pandas as pd
 
 from anxdb.db.disk import make_folder, replacing
 from anxdb.errors import AnxdbError
-from anxdb.features.inputs import Signals, Trace
+from anxdb.features.inputs import Signals, Trace, rejoin
 from anxdb.readers.recording import Hints, Recording
 from anxdb.readers.signal_files import read_signals
 from anxdb.readers.times import to_utc
-from anxdb.stages.activity_signals import _rejoin as rejoin
 from anxdb.stages.model_card import Card
 from anxdb.stages.new_signals import KINDS, Span, end_s
 from anxdb.stages.saved_models import SavedModel

@@ -14,7 +14,7 @@ MOST_MARKERS = 300
 
 def plot_probability(table: pd.DataFrame, card: Card) -> dict[str, bytes]:
     """The plot's files by suffix. Each window is drawn at its middle, and an unusable one is left blank."""
-    return render(lambda: _draw(table, card), " ".join(card.notices))
+    return render(lambda: _draw(table, card), "\n".join(card.notices))
 
 
 def _draw(table: pd.DataFrame, card: Card) -> Figure:

@@ -14,7 +14,8 @@ from anxdb.stages.new_signals import KINDS, Rates, Span, checked_span, checked_t
 from anxdb.stages.saved_models import IN_BASELINE, Baseline, SavedModel
 
 # Seconds kept before a window, in which the filters settle and the noise is judged.
-CONTEXT_S = 45
+CONTEXT_S = 40
+LONGEST_DELAY_S = 60
 MOST_LEAD_S = 3600
 BEFORE_BASELINE = "before the baseline"
 
@@ -70,13 +71,23 @@ class Stream:
     `rate` and `baseline` are as for `SavedModel.predict`. A baseline of seconds (from, to) is measured when
     the stream gets there, and no window is scored until then. A score uses nothing after its window's end,
     and is the same however the samples were divided into chunks.
+
+    With a `delay`, each score waits for that many more seconds of samples, and uses them. That brings it
+    nearer to the batch score where a model reads a response's recovery, or the phasic part's slope.
     """
 
     def __init__(
-        self, model: SavedModel, rate: Rates = None, baseline: Baseline | Span | None = None
+        self,
+        model: SavedModel,
+        rate: Rates = None,
+        baseline: Baseline | Span | None = None,
+        *,
+        delay: float = 0,
     ) -> None:
         if not isinstance(model, SavedModel):
             raise AnxdbError("A stream needs a loaded model. Pass it what anxdb.load_model returns.")
+        if not 0 <= delay <= LONGEST_DELAY_S:
+            raise AnxdbError(f"The delay is {delay} s. Give one from 0 to {LONGEST_DELAY_S} s.")
         model.check_baseline(baseline)
         self.model, self._rates, self._recipe = model, rate, model.card.feature_recipe
         self._baseline: Baseline | None = None
@@ -85,7 +96,7 @@ class Stream:
             self._baseline = baseline
         elif baseline is not None:
             self._span = checked_span(baseline, self._recipe.window)
-        self._kinds = model.card.signals
+        self._kinds, self._delay_s = model.card.signals, delay
         self._buffers: dict[str, _Buffer] = {}
         self._windows = 0
 
@@ -102,12 +113,14 @@ class Stream:
             for name, each in given.items()
             if KINDS[name] in self._kinds
         ]
+        if not traces:
+            self.model.check_signals(set(given), "chunk")
         self._check_order(traces)
         for trace in traces:
             buffer = self._buffers.setdefault(KINDS[trace.signal], _Buffer(trace.signal, trace.rate))
             # A copy, since a device's driver may fill the same array again.
             buffer.add(np.array(trace.samples, np.float64))
-        scores, complete_s = [], self._complete_s()
+        scores, complete_s = [], self._complete_s() - self._delay_s
         while (start_s := round(self._windows * self._recipe.shift, 6)) + self._recipe.window <= complete_s:
             scores.append(self._score(start_s, start_s + self._recipe.window))
             self._windows += 1
@@ -133,15 +146,15 @@ class Stream:
             )
 
     def _score(self, start_s: float, end_s: float) -> Score:
-        from_s = max(math.floor(start_s - CONTEXT_S), 0)
+        from_s, to_s = max(math.floor(start_s - CONTEXT_S), 0), end_s + self._delay_s
         if self._span and self._baseline is None:
             traces = [each.trace_from(min(from_s, self._span[0])) for each in self._buffers.values()]
             if start_s < self._span[1]:
                 problem = IN_BASELINE if end_s > self._span[0] else BEFORE_BASELINE
                 return Score(start_s, end_s, math.nan, None, problem)
-            self._baseline = self.model.baseline_of(cut(Signals(end_s, traces), *self._span))
-        recent = Signals(end_s, [buffer.trace_from(from_s) for buffer in self._buffers.values()])
-        measured = self.model.measure(cut(recent, from_s, end_s), np.array([start_s - from_s], float))
+            self._baseline = self.model.baseline_of(cut(Signals(to_s, traces), *self._span))
+        recent = Signals(to_s, [buffer.trace_from(from_s) for buffer in self._buffers.values()])
+        measured = self.model.measure(cut(recent, from_s, to_s), np.array([start_s - from_s], float))
         [probability], [problem] = self.model.judge(measured, self._baseline)
         predicted = None if problem else int(probability > self.model.card.threshold)
         return Score(start_s, end_s, float(probability), predicted, problem)

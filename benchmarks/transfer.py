@@ -1,0 +1,138 @@
+"""The accuracy figures of docs/transfer.md, on the real cohorts."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+import anxdb
+from anxdb.db.study import Study
+from anxdb.lab.cohorts import add_dataset, find_cohort
+from anxdb.parallel import Workers
+from anxdb.readers.recording import Hints
+from anxdb.readers.signal_files import read_signals
+from anxdb.stages.create import create_study
+from anxdb.stages.experiment.cells import Filter
+from anxdb.stages.experiment.recipe import ExperimentRecipe
+from anxdb.stages.experiment.run import run_experiment
+from anxdb.stages.experiment.significance import permutation_test
+from anxdb.stages.ingest.cohort import import_cohort
+from anxdb.stages.model_store import save_model
+from benchmarks.harness import Row
+
+COHORTS = Path(__file__).resolve().parents[2] / "shared/data/cohorts"
+DIRECTIONS = [("interview", "speech"), ("speech", "interview")]
+OTHER_PAIRS = [
+    ("speech", "recovery"),
+    *((name, name) for name in ("interview", "recovery", "speech", "workload")),
+]
+# The recipe, cohort, feature sets and classifier of each model that is streamed.
+STREAMED = [
+    ("transfer", "interview", "arousal", "ridge"),
+    ("transfer", "speech", "arousal", "ridge"),
+    ("transfer", "workload", "arousal", "ridge"),
+    ("default", "speech", "F5", "C1"),
+    ("default", "speech", "F5", "C2"),
+    ("default", "speech", "F5", "C5"),
+    ("default", "resting", "F1+F2+F3+F4+F5", "C2"),
+]
+HINTS = {
+    "resting": [Hints("ecg", "Resting_ECG", 256, "mV"), Hints("eda", "Resting_GSR", 256, "uS")],
+    "workload": [Hints("rr", "RRI_inf", unit="ms")],
+}
+
+
+def measure(scratch: Path, full: bool) -> Iterator[Row]:
+    if not COHORTS.is_dir():
+        return
+    study = create_study(scratch / "study")
+    for name in ("interview", "speech", "resting", "workload"):
+        import_cohort(study, COHORTS / name)
+    with study.write() as db:
+        add_dataset(db, "recovery", find_cohort(db, "interview"), ["interview", "recovery"])
+    yield from _accuracy(study)
+    yield from _chance(study)
+    for number, (recipe, cohort, *model) in enumerate(STREAMED):
+        _run(study, recipe, cohort, cohort, feature_sets=model[:1], classifiers=model[1:])
+        save_model(study, f"model{number}", recipe, Filter(cohort, cohort, *model))
+        for delay in [0] if recipe == "transfer" else [0, 5]:
+            yield _agreement(anxdb.load_model(f"model{number}", study), cohort, delay, None if full else 6)
+
+
+def _run(study: Study, recipe: str, train: str, test: str, **changes: object) -> float:
+    start = time.perf_counter()
+    changed = ExperimentRecipe.load(recipe).changed(train=[train], test=[test], **changes)
+    run_experiment(study, changed, Workers(1), recipe)
+    return time.perf_counter() - start
+
+
+def _accuracy(study: Study) -> Iterator[Row]:
+    for train, test in DIRECTIONS + OTHER_PAIRS:
+        seconds = _run(study, "transfer", train, test)
+        _run(
+            study,
+            "default",
+            train,
+            test,
+            feature_sets=["F1" if train == "workload" else "F5"],
+            classifiers=["C1"],
+        )
+        rows = study.rows("from results where train = ? and test = ? order by cell_id", [train, test])
+        figures = (
+            "{feature_sets} {auroc:.3f} ({auroc_low:.2f} to {auroc_high:.2f}), "
+            "recalls {recall_anxious:.2f} and {recall_non_anxious:.2f}".format(**row)
+            for row in rows
+            if not row["reason"]
+        )
+        yield Row(f"AUROC, {train} to {test}", seconds, note="; ".join(figures))
+
+
+def _chance(study: Study) -> Iterator[Row]:
+    for train, test in DIRECTIONS:
+        start = time.perf_counter()
+        _, found = permutation_test(study, "transfer", Filter(train, test, "arousal"), 199, Workers(1))
+        note = f"mean AUROC {found.permuted_auroc:.3f}; p = {found.p_value:.3f}"
+        yield Row(
+            f"199 permutations of the labels, {train} to {test}", time.perf_counter() - start, note=note
+        )
+
+
+def _recordings(cohort: str) -> Iterator[tuple[dict[str, np.ndarray], float | None]]:
+    """Each person's signals and their rate. A person's short RR files are joined."""
+    people = defaultdict(list)
+    for path in sorted((COHORTS / cohort / "signals").rglob("*.csv")):
+        people[path.parent, path.name.split("_")[0]].append(path)
+    for paths in people.values():
+        read = [[read_signals(path, hints)[0] for path in paths] for hints in HINTS.get(cohort, [Hints()])]
+        yield (
+            {parts[0].signal: np.concatenate([each.values for each in parts]) for parts in read},
+            read[0][0].rate,
+        )
+
+
+def _agreement(model, cohort: str, delay: float, people: int | None) -> Row:
+    """Correlate streamed and batch scores. A recording's second minute is its baseline."""
+    start, pairs = time.perf_counter(), []
+    baseline = (60, 120) if model.card.needs_baseline else None
+    for signals, rate in islice(_recordings(cohort), people):
+        try:
+            batch = model.predict(**signals, rate=rate, baseline=baseline)["probability"]
+        except anxdb.AnxdbError:
+            continue  # That minute is unusable.
+        streamed = [
+            each.probability for each in anxdb.Stream(model, rate, baseline, delay=delay).push(**signals)
+        ]
+        pair = np.array([batch[: len(streamed)], streamed])
+        pairs.append(pair[:, ~np.isnan(pair).any(axis=0)])
+    pooled = np.hstack(pairs)
+    within = [np.corrcoef(pair)[0, 1] for pair in pairs if pair.shape[1] > 2]
+    note = (
+        f"r = {np.corrcoef(pooled)[0, 1]:.3f} over {pooled.shape[1]:,} windows of {len(pairs)} people; "
+        f"within a person, median {np.nanmedian(within):.3f}"
+    )
+    card = model.card
+    task = f"Streamed against batch, {delay} s delay: {card.classifier} on {card.feature_sets}, {cohort}"
+    return Row(task, time.perf_counter() - start, note=note)
