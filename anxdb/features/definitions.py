@@ -222,7 +222,7 @@ def _summaries(name: str, unit: str, of: str, *caveat: str) -> list[tuple[str, .
 
 
 _NO_RESPONSE = "Undefined with no response."
-_NO_RECOVERY = "Only responses that recover by half before the next one rises."
+_NO_RECOVERY = "Only responses that recover by half within 10 s, and before the next one."
 _RESPONSES = [
     ("scr_count", "", "Number of skin conductance responses that peak in the window"),
     *_summaries("scr_amplitude", "uS", "the responses' trough-to-peak amplitude", "0 with no response."),

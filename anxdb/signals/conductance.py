@@ -18,18 +18,25 @@ CONTACT_US = 0.01
 STUCK_AFTER_S = 40
 NEGLIGIBLE_DROPOUT_S = 0.26
 
-# A Gaussian that passes half the power at 1 Hz. Unlike a sharper filter, it cannot ring after a spike.
-SMOOTHING_S = 0.1325
+# A Gaussian that halves 1 Hz, as a zero-phase Butterworth there would, but cannot ring after a spike.
+SMOOTHING_S = 0.187
 RISE_S = (0.5, 5.0)
 ONSET_SLOPE_SHARE = 0.1
-# White noise rises by this many of its SDs, trough to peak, less than once in several hours.
-NOISE_SDS = 8
+# A quicker half recovery is a spike's, and a slower one is the level's drift.
+RECOVERY_S = (0.25, 10.0)
+# Responses grow with the level. The usual floor was made for fingers, and would hide most of a dry wrist's.
+FULL_FLOOR_FROM_US = 1.0
+
+# Trough to peak, white noise rises by the first number of its SDs about once an hour, and by the second
+# seven times. Responses come in bursts, so a doubtful one counts if a sure one is near.
+SURE_SDS, DOUBTFUL_SDS = 8.5, 7
+NEAR_S = 60
 NOISE_SPAN_S = 61
 
 
 @dataclass(frozen=True)
 class Responses:
-    """Skin conductance responses in order of time. Recovery is NaN if another response or a gap cuts it."""
+    """Skin conductance responses in order of time. Recovery is NaN if it is cut short or takes too long."""
 
     peak_s: Floats
     amplitude_us: Floats
@@ -60,14 +67,25 @@ def analyse_eda(
         return Conductance(raw, rate, clean, clean, Responses(*np.empty((4, 0))), unusable)
     level = butterworth(clean, RATE_HZ, "lowpass", LEVEL_HZ, pad_s=60)
 
+    floor_us = min_amplitude_us * np.minimum(level[::RATE_HZ] / FULL_FLOOR_FROM_US, 1)
+    return Conductance(raw, rate, clean, level, _responses(clean, rate, floor_us, unusable), unusable)
+
+
+def _responses(clean: Floats, rate: float, floor_us: Floats, unusable: list[Stretch]) -> Responses:
+    """The rises that pass each second's `floor_us`, stand out from the noise, and lie in sound signal."""
     smooth = gaussian_filter1d(clean, SMOOTHING_S * RATE_HZ)
-    floor_us = np.maximum(NOISE_SDS * _noise_us(clean - smooth, rate), min_amplitude_us)
+    noise_us = _noise_us(clean - smooth, rate)
     found = np.empty((4, len(smooth) // 8 + 1))
-    peak_s, amplitude_us, rise_s, recovery_s = found[:, : _find_responses(smooth, floor_us, found)]
-    recovery_s[seconds_within(unusable, peak_s, peak_s + np.nan_to_num(recovery_s)) > 0] = np.nan
-    whole = seconds_within(unusable, peak_s - rise_s, peak_s + 1 / RATE_HZ) == 0
-    responses = Responses(peak_s[whole], amplitude_us[whole], rise_s[whole], recovery_s[whole])
-    return Conductance(raw, rate, clean, level, responses, unusable)
+    found = found[:, : _find_rises(smooth, np.maximum(floor_us, DOUBTFUL_SDS * noise_us), found)]
+    peak_s, amplitude_us, rise_s, recovery_s = found
+    cut = seconds_within(unusable, peak_s, peak_s + np.nan_to_num(recovery_s)) > 0
+    recovery_s[cut | (recovery_s > RECOVERY_S[1])] = np.nan
+
+    sound = seconds_within(unusable, peak_s - rise_s, peak_s + 1 / RATE_HZ) == 0
+    sound &= ~(recovery_s < RECOVERY_S[0])
+    sure_s = peak_s[sound & (amplitude_us >= SURE_SDS * noise_us[peak_s.astype(int)])]
+    near = np.searchsorted(sure_s, peak_s - NEAR_S) < np.searchsorted(sure_s, peak_s + NEAR_S)
+    return Responses(*found[:, sound & near])
 
 
 def _noise_us(removed: Floats, rate: float) -> Floats:
@@ -79,7 +97,7 @@ def _noise_us(removed: Floats, rate: float) -> Floats:
 
 
 @kernel
-def _find_responses(smooth: Floats, floor_us: Floats, found: Floats) -> int:
+def _find_rises(smooth: Floats, floor_us: Floats, found: Floats) -> int:
     """Fill `found` with the fields of `Responses`, a column each, and return how many there are."""
     count = trough = 0
     steepest = half_us = 0.0

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
-from anxdb.signals.kernels import Bools, Floats, Ints, kernel
+from anxdb.signals.kernels import Bools, Floats, Ints, kernel, vector_kernel
 from anxdb.signals.sampling import butterworth
 
 RATE_HZ = 250
@@ -77,7 +77,7 @@ def find_complexes(ecg: Floats) -> Complexes:
 
     apex = peaks + _apex_offsets(near, chosen)
     shapes = _around(wave, np.rint(apex).astype(np.int64).clip(0, len(wave) - 1), SHAPE_REACH_S, step=2)
-    likeness = _likeness(shapes, chosen)
+    likeness = _likeness(shapes - shapes.mean(axis=1, keepdims=True), np.flatnonzero(chosen))
 
     _split_pairs(peaks, chosen, np.sqrt(height * sharpness) * likeness)
     _search_back(apex, chosen, np.where(possible, height / threshold, 0))
@@ -149,18 +149,23 @@ def _apex_offsets(near: Floats, chosen: Bools) -> Floats:
     return top - near.shape[1] // 2 + shift  # type: ignore[no-any-return]
 
 
-def _likeness(shapes: Floats, chosen: Bools) -> Floats:
-    """How well each shape matches the second most like it of the chosen ones nearby."""
-    shapes = shapes - shapes.mean(axis=1, keepdims=True)
-    energy = np.vecdot(shapes, shapes) + np.finfo(float).tiny
-    beats, rank = np.flatnonzero(chosen), chosen.cumsum()
-    best, second = np.zeros((2, len(shapes)))
-    for step in range(-NEIGHBOURS, NEIGHBOURS):
-        other = beats.take(rank + step, mode="clip")
-        match = 2 * np.vecdot(shapes, shapes[other]) / (energy + energy[other])
-        match[(other == np.arange(len(shapes))) | (rank + step < 0) | (rank + step >= len(beats))] = 0
-        best, second = np.maximum(best, match), np.maximum(second, np.minimum(best, match))
-    return second  # type: ignore[no-any-return]
+@vector_kernel
+def _likeness(shapes: Floats, beats: Ints) -> Floats:
+    """How well each centred shape matches the second most like it among the `beats` nearby."""
+    likeness = np.zeros(len(shapes))
+    rank = 0
+    for i in range(len(shapes)):
+        if rank < len(beats) and beats[rank] <= i:
+            rank += 1
+        best = 0.0
+        for other in beats[max(rank - NEIGHBOURS, 0) : rank + NEIGHBOURS]:
+            shared = energy = 0.0
+            for k in range(shapes.shape[1]):
+                shared += 2 * shapes[i, k] * shapes[other, k]
+                energy += shapes[i, k] * shapes[i, k] + shapes[other, k] * shapes[other, k]
+            match = shared / energy if other != i and energy > 0 else 0.0
+            best, likeness[i] = max(best, match), max(likeness[i], min(best, match))
+    return likeness
 
 
 def _split_pairs(peaks: Ints, chosen: Bools, merit: Floats) -> None:

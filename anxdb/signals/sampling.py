@@ -17,7 +17,7 @@ HIGHEST_RATE_HZ = 100_000
 # The filter reaches this many periods of its cutoff each way, and is tabulated this often a second.
 FILTER_PERIODS = 3
 FILTER_STEPS_HZ = 32_768
-OUTPUTS_A_CHUNK = 1 << 14
+INPUTS_A_CHUNK = 1 << 15
 
 Span = tuple[float, float]
 
@@ -101,13 +101,16 @@ def resample(samples: Samples, rate: float, new_rate: float, cutoff_hz: float) -
     taps = _filter_table(rate, passband_hz(rate, cutoff_hz))
     phases, reach = len(taps), taps.shape[1] // 2
     out = np.empty(math.ceil(len(samples) * new_rate / rate - 1e-9))
-    for start in range(0, len(out), OUTPUTS_A_CHUNK):
-        part = out[start : start + OUTPUTS_A_CHUNK]
+    size = math.ceil(INPUTS_A_CHUNK * new_rate / rate)
+    for start in range(0, len(out), size):
+        part = out[start : start + size]
         steps = np.rint(np.arange(start, start + len(part)) * (phases * rate / new_rate)).astype(np.int64)
-        first, stop = steps[0] // phases - reach, steps[-1] // phases + reach + 1
-        inside = samples[max(first, 0) : stop].astype(np.float64)
-        padded = np.pad(inside, (max(-first, 0), max(stop - len(samples), 0)), "reflect")
-        _convolve(padded, taps, steps - (first + reach) * phases, part)
+        places = steps // phases
+        first, stop = places[0] - reach, places[-1] + reach + 1
+        chunk = samples[max(first, 0) : stop].astype(np.float64)
+        if len(chunk) < stop - first:
+            chunk = np.pad(chunk, (max(-first, 0), max(stop - len(samples), 0)), "reflect")
+        _convolve(chunk, places - places[0], taps, steps - places * phases, part)
     return out
 
 
@@ -118,13 +121,14 @@ def _filter_table(rate: float, cutoff_hz: float) -> Floats:
     periods = (np.arange(-reach, reach + 1) - np.arange(phases)[:, None] / phases) * cutoff_hz / rate
     angle = np.pi * (periods / FILTER_PERIODS).clip(-1, 1)
     taps: Floats = np.sinc(2 * periods) * (0.42 + 0.5 * np.cos(angle) + 0.08 * np.cos(2 * angle))
-    return taps / taps.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    taps /= taps.sum(axis=1, keepdims=True)
+    return taps
 
 
 @vector_kernel
-def _convolve(samples: Floats, taps: Floats, steps: Ints, out: Floats) -> None:
+def _convolve(samples: Floats, places: Ints, taps: Floats, phases: Ints, out: Floats) -> None:
     for i in range(len(out)):
-        near, row = samples[steps[i] // len(taps) :], taps[steps[i] % len(taps)]
+        near, row = samples[places[i] :], taps[phases[i]]
         total = 0.0
         for j in range(len(row)):
             total += near[j] * row[j]

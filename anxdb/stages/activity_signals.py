@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from anxdb.db.samples import read_samples
 from anxdb.errors import AnxdbError
-from anxdb.features.inputs import Signals, Trace
+from anxdb.features.inputs import Signals, Trace, rejoin
 
 
 def load_signals(root: Path, cuts: Sequence[Mapping[str, Any]]) -> Signals:
@@ -21,7 +19,7 @@ def load_signals(root: Path, cuts: Sequence[Mapping[str, Any]]) -> Signals:
     for cut in cuts:
         with reading(root / cut["path"]) as path:
             traces.append(_cut_trace(path, cut))
-    return Signals(max(cut["to_s"] - cut["from_s"] for cut in cuts), _rejoin(traces))
+    return Signals(max(cut["to_s"] - cut["from_s"] for cut in cuts), rejoin(traces))
 
 
 @contextmanager
@@ -42,21 +40,4 @@ def _cut_trace(path: Path, cut: Mapping[str, Any]) -> Trace:
     return Trace(cut["signal"], read_samples(path, first, stop), rate, first / rate - from_s, excluded)
 
 
-def _rejoin(traces: list[Trace]) -> list[Trace]:
-    """Join the files into which a device split one recording, so that windows can span the seam."""
-    joined: dict[int, Trace] = {}
-    for place, trace in sorted(enumerate(traces), key=lambda each: each[1].start_s):
-        for earlier, head in joined.items():
-            if _continues(head, trace):
-                samples = np.concatenate([head.samples, trace.samples])
-                joined[earlier] = replace(head, samples=samples, excluded=[*head.excluded, *trace.excluded])
-                break
-        else:
-            joined[place] = trace
-    return [joined[place] for place in sorted(joined)]
-
-
-def _continues(head: Trace, tail: Trace) -> bool:
-    if head.rate is None or (head.signal, head.rate) != (tail.signal, tail.rate):
-        return False
-    return abs((tail.start_s - head.start_s) * head.rate - len(head.samples)) < 1.5
+_rejoin = rejoin

@@ -15,7 +15,7 @@ CELLS = 512
 
 def complexity(rr_ms: Floats, first: Ints, stop: Ints, mean_ms: Floats) -> Columns:
     """Correlation dimension (Grassberger and Procaccia 1983), Higuchi (1988), Katz (1988) and LZC."""
-    lengths, pairs = np.empty((len(first), HIGUCHI_LAGS)), np.zeros((len(first), RADII + 1))
+    lengths, pairs = np.empty((len(first), HIGUCHI_LAGS)), np.zeros((len(first), RADII + 1), np.int64)
     katz, phrases, log_step = np.empty((3, len(first)))
     _measure(rr_ms, first, stop, mean_ms, lengths, pairs, log_step, katz, phrases)
     higuchi = -fit_slopes(np.log(np.arange(1.0, HIGUCHI_LAGS + 1)), np.log(lengths))
@@ -36,7 +36,7 @@ def _measure(
     stop: Ints,
     mean_ms: Floats,
     lengths: Floats,
-    pairs: Floats,
+    pairs: Ints,
     log_step: Floats,
     katz: Floats,
     phrases: Floats,
@@ -88,7 +88,7 @@ def _lempel_ziv_phrases(x: Floats, mean: float) -> int:
 
 
 @kernel
-def _count_pairs_by_radius(x: Floats, pairs: Floats) -> float:
+def _count_pairs_by_radius(x: Floats, pairs: Ints) -> float:
     """Count pairs of Poincare points under the first radius that exceeds their distance.
 
     The radii are NeuroKit's, a geometric series set by the largest distance. Returns log2 of their ratio.
@@ -121,7 +121,7 @@ def _count_pairs_by_radius(x: Floats, pairs: Floats) -> float:
         for j in range(i):
             distances[j] = math.sqrt(_squared_distance(x, i, j))
         for j in range(i):
-            k = passed[min(int(distances[j] * cells_a_ms), CELLS + 1)]
+            k = passed[np.uint32(min(distances[j] * cells_a_ms, CELLS + 1.0))]
             while distances[j] >= radii[k]:
                 k += 1
             pairs[k] += 1
