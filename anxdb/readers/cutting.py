@@ -61,7 +61,7 @@ def _find_edges(
         line_ends = _matches(text, base, LINE_FEED)
         marks = (line_ends | _matches(text, base, separator)) & (-1 << (next_byte - base))
         while marks:
-            lane = trailing_zeros(marks)
+            lane: int = trailing_zeros(marks)  # type: ignore[call-arg]
             marks &= marks - 1
             end, ends_line = base + lane, line_ends >> lane & 1
             if ends_line != (field == last_field):
