@@ -1,5 +1,8 @@
 """`anxdb run-experiment` and `anxdb experiment`."""
 
+import shlex
+import sys
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,25 +18,6 @@ _LIST = """
 select experiment, state, recipe_name as recipe, feature_recipe as features, split,
     cells, skipped_cells, started_at
 from experiments
-"""
-_METRICS = "auroc, auroc_low, auroc_high, recall_anxious, recall_non_anxious, shares_people"
-_CHOSEN = f"""
-select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {_METRICS}, reason
-from choices where overall and experiment_id = {{id}} order by train, test
-"""
-_CELLS = f"""
-select train, test, feature_sets, classifier, {_METRICS}, reason
-from results where experiment_id = {{id}} order by train, test, length(feature_sets), feature_sets, classifier
-"""
-_REASONS = """
-select reason, count(*) from cells where reason is not null and experiment_id = {id} group by all order by all
-"""
-_STANDING = """
-select state, exists (
-    select * from results r join datasets d on list_contains(r.train_datasets || r.test_datasets, d.dataset)
-    where d.simulated and r.experiment_id = {id}
-)
-from experiments where experiment_id = {id}
 """
 
 
@@ -138,7 +122,7 @@ def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> Non
 
     study = open_study()
     if not recipe:
-        _print_results(study, name, _CELLS if cells else _CHOSEN, output_format)
+        _print_results(study, name, cells, output_format)
         return
     import tomli_w
 
@@ -190,7 +174,7 @@ def compare(first: str, second: str, output_format: str, **wanted: str | None) -
         _rounded(compare_experiments(study, first, second, Filter(**wanted)), output_format), output_format
     )
     for name in (first, second):
-        _print_notes(study, name, prefix=f"{name}: ")
+        _print_caveats(study, name, prefix=f"{name}: ")
 
 
 @experiment.command()
@@ -220,7 +204,7 @@ def permute(
         f"against a mean of {test.permuted_auroc:.3f} over {test.permutations:,} permutations; "
         f"p = {test.p_value:.3g}."
     )
-    _print_notes(study, name)
+    _print_caveats(study, name)
 
 
 @experiment.command()
@@ -244,10 +228,13 @@ def delete(name: str, yes: bool) -> None:
 
 
 def _print_run(study: "Study", run: "Run") -> None:
-    work = f"computed {run.cells:,} cells with {run.fits:,} fits" if run.cells else "nothing to compute"
+    if not run.cells:
+        click.echo(f"Experiment {run.experiment}: nothing to compute; all {run.kept:,} cells are up to date.")
+        click.echo(f"See them with: anxdb experiment show {shlex.quote(run.experiment)}", err=True)
+        return
     kept = f"; {run.kept:,} cells were already up to date" if run.kept else ""
-    click.echo(f"Experiment {run.experiment}: {work}{kept}.")
-    _print_results(study, run.experiment, _CHOSEN, "table")
+    click.echo(f"Experiment {run.experiment}: computed {run.cells:,} cells with {run.fits:,} fits{kept}.")
+    _print_results(study, run.experiment, every_cell=False, output_format="table")
 
 
 def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
@@ -267,46 +254,26 @@ def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
         click.echo("Features must be extracted first. The estimate leaves that out, and counts every window.")
 
 
-def _print_results(study: "Study", name: str | None, query: str, output_format: str) -> None:
+def _print_results(study: "Study", name: str | None, every_cell: bool, output_format: str) -> None:
     from anxdb.cli.output import print_rows
-    from anxdb.stages.experiment.records import find_experiment
+    from anxdb.stages.experiment.overview import overview
 
-    with study.read() as db:
-        found = find_experiment(db, name)
-    rows = study.rows(query.format(id=found.id))
-    if not rows and query is _CHOSEN:
-        rows = study.rows(_CELLS.format(id=found.id))
-    print_rows(_rounded(rows, output_format), output_format)
-    _print_notes(study, found.name, with_reasons=True)
+    found = overview(study, name, every_cell)
+    print_rows(_rounded(found.rows, output_format), output_format)
+    sys.stdout.flush()
+    for note in found.skipped + found.caveats:
+        click.echo(note, err=True)
 
 
-def _print_notes(study: "Study", name: str | None, prefix: str = "", with_reasons: bool = False) -> None:
-    """Say on standard error what qualifies the figures just printed."""
-    from anxdb.db.query import snapshot
-    from anxdb.stages.experiment.caveats import optimistic_choices
-    from anxdb.stages.experiment.records import find_experiment, stored_recipe
+def _print_caveats(study: "Study", name: str | None, prefix: str = "") -> None:
+    from anxdb.stages.experiment.overview import overview
 
-    with study.read() as db:
-        found = find_experiment(db, name)
-    standing, reasons = (query.format(id=found.id) for query in (_STANDING, _REASONS))
-    with snapshot(study, standing, reasons) as duck:
-        [(state, simulated)] = duck.execute(standing).fetchall()
-        skipped = duck.execute(reasons).fetchall() if with_reasons else []
-    notes = [f"{count:,} of the cells could not run: {reason}." for reason, count in skipped]
-    if state != "finished":
-        notes.append(f"The experiment is {state}.")
-    if simulated:
-        notes.append("These results come from simulated data.")
-    if choices := optimistic_choices(stored_recipe(found)):
-        notes.append(f"These results are optimistic: {'; '.join(choices)}.")
-    for note in notes:
-        click.echo(prefix + note, err=True)
+    for caveat in overview(study, name).caveats:
+        click.echo(prefix + caveat, err=True)
 
 
 def _rounded(rows: list[dict[str, Any]], output_format: str) -> list[dict[str, Any]]:
     """Three decimals for people to read; every digit for programs."""
-    from decimal import Decimal
-
     if output_format != "table":
         return rows
     return [
