@@ -106,7 +106,7 @@ def _wavelet_columns(phasic: Floats, first: Ints, length: int) -> Columns:
     """Haar details are worked out at every sample, and each window takes those aligned with its start."""
     half = RATE_HZ // HAAR_RATE_HZ
     coarse = np.convolve(phasic, np.full(half, 1 / half), "valid")
-    columns = {}
+    columns: Columns = {}
     for hz in (4, 2, 1):
         details = np.abs(coarse[:-half] - coarse[half:]) / math.sqrt(2)
         coarse = (coarse[:-half] + coarse[half:]) / math.sqrt(2)

@@ -50,4 +50,4 @@ def _fit_alike(rr_ms: Floats, *widths_ms: float) -> bool:
     for width_ms in widths_ms:
         side = counts[counts.argmax() : int((rr_ms.min() + width_ms) / BIN_MS) + 2]
         errors.append(np.sum((side - np.linspace(counts.max(), 0, len(side))) ** 2))
-    return bool(np.ptp(errors) < 1e-9) and max(widths_ms) < np.ptp(rr_ms)
+    return bool(np.ptp(errors) < 1e-9 and max(widths_ms) < np.ptp(rr_ms))

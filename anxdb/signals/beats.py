@@ -19,6 +19,7 @@ FLAT_AFTER_S = 2
 # A complex this close to a gap, or to an end, has lost part of its shape.
 MARGIN_S = 0.03
 POSSIBLE_BPM = (25, 240)
+USUAL_BPM = (45, 130)
 # The ratios of a true rate to a declared one that are tried, and for how long.
 WRONG_RATE_FACTORS = (1 / 10, 1 / 4, 4, 10)
 TRIAL_S = 30
@@ -57,14 +58,16 @@ def analyse_ecg(ecg: Samples, rate: float, excluded: Sequence[Span] = ()) -> Bea
     whole = seconds_within(unusable + edges, complexes.apex_s - MARGIN_S, complexes.apex_s + MARGIN_S) < 1e-6
     apex_s, trusted = complexes.apex_s[whole], complexes.trusted[whole]
 
-    if (bpm := _impossible_bpm(ecg, rate, apex_s, trusted)) is not None:
+    if (bpm := _impossible_bpm(ecg, rate, apex_s[trusted])) is not None:
         warning = (
             f"At {rate:g} Hz this ECG has {bpm:.0f} beats a minute, an impossible heart rate. "
             "The likely cause is a wrong sampling rate."
         )
         return Beats(np.empty(0, np.int64), [*unusable, Stretch(0, duration_s, Problem.WRONG_RATE)], warning)
-    noisy = [(apex_s[first], apex_s[stop - 1]) for first, stop in runs(~trusted)]
-    unusable += [Stretch(*span, Problem.NOISE) for span in (noisy if trusted.any() else [(0, duration_s)])]
+    noisy: list[Span] = [(0, duration_s)]
+    if trusted.any():
+        noisy = [(apex_s[first], apex_s[stop - 1]) for first, stop in runs(~trusted)]
+    unusable += [Stretch(*span, Problem.NOISE) for span in noisy]
     return Beats(np.rint(apex_s[trusted] * 1000).astype(np.int64), unusable)
 
 
@@ -85,26 +88,28 @@ def _complexes(ecg: Samples, rate: float) -> qrs.Complexes:
 
 
 def _steady_bpm(apex_s: Floats) -> float | None:
-    """The heart rate, if there are enough beats and four in five keep the rhythm."""
+    """The heart rate, if there are enough beats and most keep the rhythm."""
     intervals = np.diff(apex_s)
-    if len(intervals) < 10 or np.mean(np.abs(np.diff(intervals)) < 0.15 * intervals[1:]) < 0.8:
+    if len(intervals) < 10 or np.mean(np.abs(np.diff(intervals)) < 0.15 * intervals[1:]) < 0.6:
         return None
     return 60 / float(np.median(intervals))
 
 
-def _impossible_bpm(ecg: Samples, rate: float, apex_s: Floats, trusted: np.ndarray) -> float | None:
+def _impossible_bpm(ecg: Samples, rate: float, apex_s: Floats) -> float | None:
     """The heart rate that the declared rate implies, when no heart beats so.
 
-    The detector cannot see such a rhythm. So if it found no steady one, it is tried at other sampling rates.
+    The detector cannot follow such a rhythm. So if it found no sound one, it is tried at other rates.
     """
     slowest, fastest = POSSIBLE_BPM
-    if (bpm := _steady_bpm(apex_s[trusted])) is not None:
+    if (bpm := _steady_bpm(apex_s)) is not None:
         return None if slowest <= bpm <= fastest else bpm
+    if USUAL_BPM[0] <= len(apex_s) * 60 * rate / max(len(ecg), 1) <= USUAL_BPM[1]:
+        return None
     for factor in WRONG_RATE_FACTORS:
         if rate * factor < LOWEST_RATE_HZ:
             continue
         trial = _complexes(ecg[len(ecg) // 10 :][: round(TRIAL_S * rate * factor)], rate * factor)
         bpm = _steady_bpm(trial.apex_s) if trial.trusted.all() else None
-        if bpm and 45 <= bpm <= 130 and not slowest <= bpm / factor <= fastest:
+        if bpm and USUAL_BPM[0] <= bpm <= USUAL_BPM[1] and not slowest <= bpm / factor <= fastest:
             return bpm / factor
     return None

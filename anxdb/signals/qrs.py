@@ -115,7 +115,8 @@ def _slow_waves(peaks: Ints, sharpness: Floats, within_s: Floats | float) -> Boo
 
 def _local(values: Floats, places: Floats | Ints, everywhere: Floats | Ints) -> Floats:
     """The median of the nearest few `values`, carried over to other places."""
-    return np.interp(everywhere, places, median_filter(values, NEIGHBOURS, mode="reflect"))
+    carried: Floats = np.interp(everywhere, places, median_filter(values, NEIGHBOURS, mode="reflect"))
+    return carried
 
 
 def _thresholds(peaks: Ints, height: Floats, possible: Bools) -> Floats:

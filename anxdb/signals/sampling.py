@@ -68,7 +68,7 @@ def bridge(
     if unknown.all():
         return np.zeros_like(samples), stretches
     if unknown.any():
-        ends = (runs(unknown) - [1, 0]).ravel()
+        ends = (runs(unknown) - np.array([1, 0])).ravel()
         ends = ends[(ends >= 0) & (ends < len(samples))]
         samples = samples.copy()
         samples[unknown] = np.interp(np.flatnonzero(unknown), ends, samples[ends])

@@ -51,5 +51,6 @@ def seconds_within(
         return np.zeros(len(from_s))
     edges = np.maximum.accumulate(spans.clip(from_s.min(), to_s.max()).ravel())
     lengths = np.diff(edges, prepend=edges[0]) * (np.arange(len(edges)) % 2)
-    elapsed = lengths.cumsum()
-    return np.interp(to_s, edges, elapsed) - np.interp(from_s, edges, elapsed)
+    before, after = np.interp([from_s, to_s], edges, lengths.cumsum())
+    seconds: NDArray[np.float64] = after - before
+    return seconds

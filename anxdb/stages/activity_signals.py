@@ -38,6 +38,3 @@ def _cut_trace(path: Path, cut: Mapping[str, Any]) -> Trace:
         return Trace(cut["signal"], read_samples(path), None, -from_s, excluded)
     first, stop = (max(math.ceil(edge_s * rate - 1e-6), 0) for edge_s in (from_s, cut["to_s"]))
     return Trace(cut["signal"], read_samples(path, first, stop), rate, first / rate - from_s, excluded)
-
-
-_rejoin = rejoin

@@ -52,7 +52,8 @@ def store_definitions(db: Session) -> None:
     """Make the record's feature dictionary this version's."""
     rows = [asdict(feature) for feature in FEATURES]
     columns = (getattr(FeatureDefinition, key) for key in rows[0])
-    if db.execute(select(*columns).order_by(FeatureDefinition.id)).mappings().all() != rows:
+    stored = db.execute(select(*columns).order_by(FeatureDefinition.id)).mappings()
+    if [dict(row) for row in stored] != rows:
         db.execute(delete(FeatureDefinition))
         db.execute(insert(FeatureDefinition).execution_options(render_nulls=True), rows)
 

@@ -98,7 +98,7 @@ def verify_command(recipe_name: str, windows: int, seed: int | None, output_form
     sample = f"in {agreements[0].windows:,} windows (--seed {seed})"
     if wrong := [each.feature for each in agreements if not each.holds]:
         raise click.ClickException(
-            f"Not equal to NeuroKit's {sample}: {', '.join(wrong)}. To look for damaged files, run: anxdb check"
+            f"Not equal to NeuroKit's {sample}: {', '.join(wrong)}. Look for damage with: anxdb check"
         )
     click.echo(f"All {len(agreements)} features are within {TOLERANCE:g} of NeuroKit's {sample}.", err=True)
 

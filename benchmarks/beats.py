@@ -1,0 +1,72 @@
+"""Beat detection against cardiologists' annotations, beside NeuroKit's default detector."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import wfdb
+
+import anxdb
+from benchmarks.harness import Row
+
+RECORDS = Path(__file__).resolve().parents[2] / "shared" / "data" / "annotated-ecg"
+NOISE_STRESS = "118e18"
+BEAT_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?")
+MATCH_MS = 150
+
+
+def read_record(path: Path, lead: int = 0) -> tuple[np.ndarray, float, np.ndarray]:
+    """One lead of a WFDB record, its rate, and its annotated beats in ms."""
+    record = wfdb.read_record(path, layout="uniform", channels=[lead])
+    notes = wfdb.read_annotations(path, annotator="atr")
+    beats_ms = notes.sample[np.isin(notes.symbol, BEAT_SYMBOLS)] * 1000 / record.metadata.fs
+    return record.signals.values[:, 0], record.metadata.fs, beats_ms
+
+
+def count_errors(found_ms: np.ndarray, true_ms: np.ndarray) -> np.ndarray:
+    """Matched, missed and false beats. Each beat is matched at most once."""
+    found, true = found_ms.tolist(), true_ms.tolist()
+    i = j = matched = 0
+    while i < len(true) and j < len(found):
+        lag = found[j] - true[i]
+        matched += abs(lag) <= MATCH_MS
+        i, j = i + (lag >= -MATCH_MS), j + (lag <= MATCH_MS)
+    return np.array([matched, len(true) - matched, len(found) - matched])
+
+
+def f1_percent(matched: int, missed: int, false: int) -> float:
+    """The harmonic mean of sensitivity and precision."""
+    return 200 * matched / (2 * matched + missed + false)
+
+
+def neurokit_beats(ecg: np.ndarray, rate: float) -> np.ndarray:
+    """NeuroKit's default detector, after the paper's 1-49 Hz filter."""
+    import neurokit2 as nk
+
+    clean = nk.signal_filter(ecg, rate, lowcut=1, highcut=49)
+    return nk.ecg_findpeaks(clean, rate)["ECG_R_Peaks"] * 1000 / rate
+
+
+def measure(scratch: Path, full: bool) -> Iterator[Row]:
+    if not RECORDS.is_dir():
+        return
+    clinical = [path.with_suffix("") for path in sorted(RECORDS.glob("*.hea")) if path.stem != NOISE_STRESS]
+    for task, records in [
+        (f"Beats of {len(clinical)} MIT-BIH records", [read_record(path) for path in clinical]),
+        ("Beats of their second leads", [read_record(path, lead=1) for path in clinical]),
+        (f"Beats of {NOISE_STRESS}", [read_record(RECORDS / NOISE_STRESS)]),
+    ]:
+        (seconds, ours), (peer_seconds, theirs) = (
+            _score(each, records) for each in (anxdb.find_beats, neurokit_beats)
+        )
+        yield Row(task, seconds, "NeuroKit", peer_seconds, f"{ours}; NeuroKit {theirs}")
+
+
+def _score(detect: Callable[..., np.ndarray], records: list[tuple]) -> tuple[float, str]:
+    detect(*records[0][:2])
+    start = time.perf_counter()
+    found = [detect(ecg, rate) for ecg, rate, _ in records]
+    seconds = time.perf_counter() - start
+    matched, missed, false = sum(map(count_errors, found, (true_ms for *_, true_ms in records)))
+    return seconds, f"F1 {f1_percent(matched, missed, false):.2f}% ({missed} missed, {false} false)"
