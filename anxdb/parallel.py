@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from anxdb.errors import AnxdbError
@@ -32,12 +34,30 @@ class Workers:
         """
         if self.scheduler:
             return _map_on_cluster(self.scheduler, function, tasks)
+        if self.jobs == 1:
+            return map(function, tasks)
+        if prefer == "threads":
+            return _map_on_threads(self.jobs, function, tasks)
         from joblib import Parallel, delayed
 
         # No memory mapping: it would leave participants' data in temporary files after a crash.
-        run = Parallel(self.jobs or -1, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
+        run = Parallel(self.jobs or -1, return_as="generator", batch_size=1, max_nbytes=None)
         results: Iterator[Result] = run(delayed(function)(task) for task in tasks)
         return results
+
+
+def _map_on_threads(
+    jobs: int | None, function: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Iterator[Result]:
+    if jobs is None:
+        from joblib import cpu_count
+
+        jobs = int(cpu_count())
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from _in_order(partial(pool.submit, function), tasks, jobs)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _map_on_cluster(
@@ -55,10 +75,15 @@ def _map_on_cluster(
         threads = sum(client.nthreads().values())
         if not threads:
             raise AnxdbError(f"The scheduler at {address} has no workers. Start one: dask worker {address}")
-        running: deque[Any] = deque()
-        for task in tasks:
-            running.append(client.submit(function, task, pure=False))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        while running:
+        yield from _in_order(partial(client.submit, function, pure=False), tasks, threads)
+
+
+def _in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], workers: int) -> Iterator[Any]:
+    """Keep the workers busy, but never so far ahead of a slow consumer that results pile up in memory."""
+    running: deque[Any] = deque()
+    for task in tasks:
+        running.append(submit(task))
+        if len(running) > 2 * workers:
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -15,7 +15,6 @@ from anxdb.db.study import Study
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import enrol
-from anxdb.readers.blocks import CUT_FROM_BYTES
 from anxdb.stages.create import create_study
 from anxdb.stages.ingest.signals import import_signals
 from benchmarks.harness import ANXDB, Row, median_seconds, run_command
@@ -37,20 +36,19 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
 def _export(scratch: Path, minutes: int) -> Iterator[Row]:
     path = _write_export(scratch / "export.csv", minutes)
     times = []
-    # A process loads the compiled cutter only once it has met this much text, as it does in a day's folder.
-    for _ in range(CUT_FROM_BYTES // path.stat().st_size + 1 + REPEATS):
+    for _ in range(REPEATS):
         study = _study_with_a_participant(scratch)
         start = time.perf_counter()
         import_signals(study, [path], participant="P1")
         times.append(time.perf_counter() - start)
-    task, seconds = f"import a {minutes}-minute {RATE} Hz Shimmer export", statistics.median(times[-REPEATS:])
+    task, seconds = f"import a {minutes}-minute {RATE} Hz Shimmer export", statistics.median(times)
     plain = median_seconds(lambda: pd.read_csv(path, sep="\t", skiprows=[0, 2]), REPEATS)
     yield Row(
         task,
         seconds,
         "pandas.read_csv",
         plain,
-        f"{path.stat().st_size / 1e6:,.0f} MB, hashed and stored; warm",
+        f"{path.stat().st_size / 1e6:,.0f} MB, hashed and stored",
     )
     threaded = median_seconds(lambda: pd.read_csv(path, sep="\t", skiprows=3, header=None), REPEATS)
     yield Row(task, seconds, "pandas.read_csv, header skipped", threaded, "pandas then reads on every core")

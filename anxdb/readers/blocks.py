@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from anxdb.errors import AnxdbError
+from anxdb.parallel import Workers
 from anxdb.readers.layout import MISSING, Layout, open_bytes
 from anxdb.readers.recording import FloatArray
 from anxdb.readers.text import SEPARATORS
 
 BLOCK_BYTES = 1 << 20
-# Loading the compiled cutter takes as long as it saves on this much text, so it waits for that much to come.
-CUT_FROM_BYTES = 500 * 10**6
-
-_bytes_seen = 0
+PARSING_THREADS = 3
 
 _ONLY_SPACES = re.compile(rb"^ +(?=\r?$)", re.MULTILINE)
 _BAD_CELL = re.compile(r"column #(\d+): Row #(\d+): .*invalid value '(.*)'", re.DOTALL)
@@ -27,65 +26,51 @@ def read_blocks(
     layout: Layout, types: Mapping[int, pa.DataType]
 ) -> Iterator[dict[int, FloatArray | pa.Array]]:
     """The columns at the given positions: numbers as NumPy arrays with NaN, and text as Arrow arrays."""
-    global _bytes_seen
-    _bytes_seen += layout.path.stat().st_size
-    only_numbers = set(types.values()) == {pa.float64()} and layout.decimal == "."
-    worth_cutting = only_numbers and _bytes_seen >= CUT_FROM_BYTES
     lines_before = 0
-    for lines in _whole_lines(layout):
-        if worth_cutting and lines_before:
-            from anxdb.readers.cutting import cut_numbers
-
-            if cut := cut_numbers(lines, layout.separator, len(layout.names), list(types)):
-                yield {index: _values(each)[::2] for index, each in zip(types, cut, strict=True)}
-                lines_before += (len(cut[0]) + 1) // 2
-                continue
-        table = _parse(lines, layout, types, lines_before)
-        for batch in table.to_batches():
-            yield {
-                index: to_floats(column) if column.type == pa.float64() else column
-                for index, column in zip(types, batch.columns, strict=True)
-            }
-        lines_before = (lines_before or layout.lines_above) + table.num_rows
+    parse = partial(_parse, layout, types)
+    try:
+        for table in Workers(PARSING_THREADS).map(parse, enumerate(_whole_lines(layout)), prefer="threads"):
+            for batch in table.to_batches():
+                yield {
+                    index: to_floats(column) if column.type == pa.float64() else column
+                    for index, column in zip(types, batch.columns, strict=True)
+                }
+            lines_before = (lines_before or layout.lines_above) + table.num_rows
+    except pa.ArrowInvalid as error:
+        raise AnxdbError(_explain(str(error), layout, lines_before)) from None
 
 
 def to_floats(column: pa.Array) -> FloatArray:
     """A float64 column with NaN for null. Arrow's own conversion would import pandas, which takes longer."""
+    values = np.frombuffer(column.buffers()[1] or b"", np.float64, len(column), 8 * column.offset)
     if not column.null_count:
-        return _values(column)
+        return values
     valid = np.unpackbits(np.frombuffer(column.buffers()[0], np.uint8), bitorder="little")
-    return np.where(valid[column.offset :][: len(column)], _values(column), np.nan)
-
-
-def _values(column: pa.Array) -> FloatArray:
-    return np.frombuffer(column.buffers()[1] or b"", np.float64, len(column), 8 * column.offset)
+    return np.where(valid[column.offset :][: len(column)], values, np.nan)
 
 
 def _whole_lines(layout: Layout) -> Iterator[memoryview]:
-    """The file in UTF-8, in blocks that end where a line does. Each is overwritten by the next."""
+    """The file in UTF-8, in blocks that end where a line does."""
     block, carried = bytearray(BLOCK_BYTES), 0
-    view = memoryview(block)
     with pa.transcoding_input_stream(open_bytes(layout.path), layout.encoding, "utf8") as stream:
-        while (filled := carried + stream.readinto(view[carried:])) == BLOCK_BYTES:
+        while (filled := carried + stream.readinto(memoryview(block)[carried:])) == BLOCK_BYTES:
             used = block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1
             if not used:
                 raise AnxdbError(
                     f"it has a line of over {BLOCK_BYTES:,} bytes, so it is damaged. Copy it again."
                 )
-            yield view[:used]
-            carried = filled - used
-            block[:carried] = block[used:]
+            yield memoryview(block)[:used]
+            block, carried = block[used:].ljust(BLOCK_BYTES), filled - used
     if filled:
-        yield view[:filled]
+        yield memoryview(block)[:filled]
 
 
-def _parse(
-    lines: memoryview, layout: Layout, types: Mapping[int, pa.DataType], lines_before: int
-) -> pa.Table:
+def _parse(layout: Layout, types: Mapping[int, pa.DataType], block: tuple[int, memoryview]) -> pa.Table:
+    number, lines = block
     reading = arrow_csv.ReadOptions(
         use_threads=False,  # Only then do errors carry a row number.
         block_size=2 * BLOCK_BYTES,
-        skip_rows=0 if lines_before else layout.lines_above,
+        skip_rows=0 if number else layout.lines_above,
         column_names=[str(index) for index in range(len(layout.names))],
     )
     parsing = arrow_csv.ParseOptions(
@@ -101,10 +86,7 @@ def _parse(
     )
     if len(layout.names) == 1 and b" " in bytes(lines):
         lines = memoryview(_ONLY_SPACES.sub(b"", lines))
-    try:
-        return arrow_csv.read_csv(pa.py_buffer(lines), reading, parsing, converting)
-    except pa.ArrowInvalid as error:
-        raise AnxdbError(_explain(str(error), layout, lines_before)) from None
+    return arrow_csv.read_csv(pa.py_buffer(lines), reading, parsing, converting)
 
 
 def _explain(error: str, layout: Layout, lines_before: int) -> str:

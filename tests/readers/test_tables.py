@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from anxdb.errors import AnxdbError
 from anxdb.readers import blocks
 from anxdb.readers.clock import Clock
-from anxdb.readers.cutting import cut_numbers
 from anxdb.readers.recording import Hints
 from anxdb.readers.signal_files import read_signals
 from tests.exports import LEADS, START, shimmer_lines, wave, write_lines
@@ -191,22 +190,9 @@ def test_a_wandering_rate_is_resampled_to_the_timestamps():
     np.testing.assert_allclose(even, np.arange(len(even)) / rate, atol=0.05)
 
 
-@given(
-    st.lists(st.tuples(*[st.floats(allow_nan=False)] * 3), min_size=6, max_size=40),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_cut_columns_are_the_numbers_written(rows, ending):
-    text = "".join("\t".join(map(repr, row)) + ending for row in rows)
-    first, last = cut_numbers(memoryview(bytearray(text.encode())), "\t", 3, [0, 2])
-    assert list(zip(first.drop_null().to_pylist(), last.drop_null().to_pylist(), strict=True)) == [
-        row[::2] for row in rows
-    ]
-
-
 def test_a_large_export_with_irregular_rows_reads_like_a_small_one(read, monkeypatch):
     lines = [*EXPORT[:1000], "", *EXPORT[1000:]]
     lines[2001] = lines[2001].replace(f"\t{SAMPLES[1997]}\t", "\t\t")
-    monkeypatch.setattr(blocks, "CUT_FROM_BYTES", 0)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 10_000)
     np.testing.assert_array_equal(read(lines).values, np.where(np.arange(3000) == 1997, np.nan, SAMPLES))
     with pytest.raises(AnxdbError, match="row 2501 has 1 fields"):
