@@ -56,8 +56,8 @@ def visit():
         if staff:
             with study.write() as db:
                 if not accounts.has_accounts(db):
-                    accounts.add_account(db, "asha", "a long password")
-                token = accounts.admit(db, accounts.find_account(db, "asha"))
+                    accounts.add_account(db, "ra1", "a long password")
+                token = accounts.admit(db, accounts.find_account(db, "ra1"))
             with browser.session_transaction() as session:
                 session["sign_in"] = token
         return browser

@@ -36,7 +36,7 @@ def test_no_route_gives_data_or_saves_without_signing_in(visit, study, seated, l
         for method in rule.methods & {"GET", "POST"}:
             fields = {"csrf_token": visitor.csrf_token(), "code": "Dee", "consent": "on", "reason": "x"}
             response = visitor.open(path, method=method, data=fields)
-            assert not re.search(r"\b(Ann|Bob|Cy|S001|unitA|asha)\b", response.text), path
+            assert not re.search(r"\b(Ann|Bob|Cy|S001|unitA|ra1)\b", response.text), path
             if not (response.status_code == 303 and response.location.startswith("/sign-in")):
                 public.add(rule.rule)
     assert public == {
@@ -93,7 +93,7 @@ def test_opening_a_link_signs_staff_out_even_if_the_old_cookie_comes_back(seated
     name = seated.application.config["SESSION_COOKIE_NAME"]
     cookie = seated.get_cookie(name).value
     seated.get(link)
-    assert seated.send("/sign-in", name="asha", password=PASSWORD).location == "/sessions/1"
+    assert seated.send("/sign-in", name="ra1", password=PASSWORD).location == "/sessions/1"
     seated.set_cookie(name, cookie)
     assert seated.get("/sessions/1").status_code == 303
 
@@ -101,7 +101,7 @@ def test_opening_a_link_signs_staff_out_even_if_the_old_cookie_comes_back(seated
 def test_only_the_printed_link_makes_the_first_account_and_only_once(visit, study, record):
     visitor = visit(study, staff=False)
     setup = f"/setup/{visitor.application.config['SETUP_TOKEN']}"
-    fields = {"name": "Asha", "password": PASSWORD, "password_again": PASSWORD}
+    fields = {"name": "Ra1", "password": PASSWORD, "password_again": PASSWORD}
     assert setup not in visitor.get("/sign-in").text
     visitor.send("/setup/guess", 410, **fields)
     visitor.send(setup, 422, **fields | {"password_again": "another password"})
@@ -109,17 +109,17 @@ def test_only_the_printed_link_makes_the_first_account_and_only_once(visit, stud
     assert visitor.get("/").status_code == 200
     visitor.send(setup, 410, **fields | {"name": "second"})
     [(name, stored)] = record("select name, password_hash from accounts")
-    assert (name, stored.split(":")[0]) == ("asha", "scrypt")
+    assert (name, stored.split(":")[0]) == ("ra1", "scrypt")
 
 
 def test_five_wrong_passwords_pause_the_name_for_a_while(visit, study, staff):
     visitor = visit(study, staff=False)
     for _ in range(5):
-        visitor.send("/sign-in", 422, name="asha", password="not the password")
-    visit(study, staff=False).send("/sign-in", 429, name="ASHA", password=PASSWORD)
+        visitor.send("/sign-in", 422, name="ra1", password="not the password")
+    visit(study, staff=False).send("/sign-in", 429, name="RA1", password=PASSWORD)
     assert staff.get("/").status_code == 200
     backdate(study, SignInAttempt.tried_at, minutes=16)
-    visitor.send("/sign-in", name="asha", password=PASSWORD)
+    visitor.send("/sign-in", name="ra1", password=PASSWORD)
 
 
 def test_one_address_cannot_try_name_after_name(staff, monkeypatch):
@@ -135,7 +135,7 @@ def test_a_sign_in_expires(study, staff):
 
 @pytest.mark.parametrize("elsewhere", ["//example.invalid", "/\\example.invalid", "https://example.invalid"])
 def test_signing_in_never_leads_off_the_console(staff, elsewhere):
-    assert staff.send(f"/sign-in?next={elsewhere}", name="asha", password=PASSWORD).location == "/"
+    assert staff.send(f"/sign-in?next={elsewhere}", name="ra1", password=PASSWORD).location == "/"
 
 
 def test_a_form_without_its_csrf_token_saves_nothing(staff, record):

@@ -70,7 +70,7 @@ def enter(page):
 
 
 def sign_in(page):
-    page.get_by_label("Name").fill("asha")
+    page.get_by_label("Name").fill("ra1")
     page.get_by_label("Password").fill(PASSWORD)
     enter(page)
 

@@ -49,7 +49,7 @@ def account() -> None:
 
     \b
     Example:
-      anxdb account add asha
+      anxdb account add ra1
     """
 
 
@@ -60,7 +60,7 @@ def add(name: str) -> None:
 
     \b
     Example:
-      anxdb account add asha
+      anxdb account add ra1
     """
     from anxdb.lab.accounts import add_account
 
@@ -98,7 +98,7 @@ def passwd(name: str) -> None:
 
     \b
     Example:
-      anxdb account passwd asha
+      anxdb account passwd ra1
     """
     from anxdb.lab.accounts import find_account, set_password
 
@@ -115,7 +115,7 @@ def remove(name: str) -> None:
 
     \b
     Example:
-      anxdb account remove asha
+      anxdb account remove ra1
     """
     from anxdb.lab.accounts import find_account
 
