@@ -80,6 +80,8 @@ def render(report: Report) -> dict[str, bytes]:
     for table in report.tables:
         for suffix, write in {"csv": to_csv, "md": to_markdown, "tex": to_latex}.items():
             files[f"tables/{table.name}.{suffix}"] = write(table)
+    for folder, made in {"tables": report.tables, "figures": report.figures}.items():
+        files |= {f"{folder}/{each.name}.sql": each.sql.encode() for each in made}
     files |= {"tables/tables.xlsx": to_xlsx(report.tables), "tables/tables.tex": to_document(report.tables)}
     files |= _draw(report.figures, report.facts)
     pictures = {figure.name: files[f"figures/{figure.name}.png"] for figure in report.figures}
@@ -109,7 +111,7 @@ def _draw(figures: Sequence[Table], facts: Facts) -> Mapping[str, bytes]:
         return {}
     from anxdb.reporting.figures import draw
 
-    files = {}
+    files: dict[str, bytes] = {}
     for figure in track(figures, "Drawing figures"):
         drawn = draw(figure, [each["dataset"] for each in facts.datasets], facts.stamp) | {
             "csv": to_csv(figure)

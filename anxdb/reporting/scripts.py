@@ -55,7 +55,7 @@ class Script:
                 "Move it away, and save its rows with: anxdb sql FILE.sql --format csv"
             )
         notes = " ".join(Template(self.notes).safe_substitute(phrases).split())
-        return Table(self.path.stem, self.number, self.title, notes, columns, rows)
+        return Table(self.path.stem, self.number, self.title, notes, columns, rows, self.sql)
 
 
 def read_scripts(*folders: Path) -> list[Script]:

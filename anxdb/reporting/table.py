@@ -23,7 +23,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Rows with their caption. `name` is the stem of its files."""
+    """Rows with their caption. `name` is the stem of its files, and `sql` the script that made it."""
 
     name: str
     number: str
@@ -31,6 +31,7 @@ class Table:
     notes: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
+    sql: str
 
     @property
     def heading(self) -> str:

@@ -1,6 +1,7 @@
 """Bringing an experiment's description up to date, then writing its report."""
 
 from pathlib import Path
+from shlex import quote
 
 from anxdb.db.locks import exclusively
 from anxdb.db.study import Study
@@ -23,7 +24,7 @@ def report(
         if found.finished_at is None:
             raise AnxdbError(
                 f"Experiment {found.name!r} was interrupted, so it has no answer yet. "
-                "Run the same `anxdb run-experiment` command again: it goes on where it stopped."
+                f"Finish it with: anxdb experiment resume {quote(found.name)}"
             )
         describe(study, found.name, similarity=figures)
         folder = out or report_folder(study.root, found.name)

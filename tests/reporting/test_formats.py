@@ -31,7 +31,7 @@ needs_latex = pytest.mark.skipif(
 
 
 def table(rows, columns=("Name", "Value"), title="Title."):
-    return Table("mine", "", title, "", columns, rows)
+    return Table("mine", "", title, "", columns, rows, "")
 
 
 def compiled(source, folder):

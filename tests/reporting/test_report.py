@@ -11,6 +11,7 @@ from anxdb.db.query import snapshot
 from anxdb.lab.participants import find_participant
 from anxdb.lab.recordings import exclude
 from anxdb.stages.describe import describe
+from anxdb.stages.experiment.records import find_experiment
 
 
 def rows(study, name, experiment="default"):
@@ -26,24 +27,9 @@ def page(study, experiment="default"):
 
 def test_each_table_and_figure_is_written_in_each_format(reported_template):
     folder = reported_template.root / "report/default"
-    for number in (
-        "01",
-        "02",
-        "03",
-        "04",
-        "05",
-        "07",
-        "08",
-        "09",
-        "10",
-        "11",
-        "12a",
-        "12c",
-        "a2",
-        "a3",
-        "a4",
-    ):
-        assert {path.suffix for path in folder.glob(f"tables/table_{number}.*")} == {".csv", ".md", ".tex"}
+    for number in "01 02 03 04 05 07 08 09 10 11 12a 12c a2 a3 a4".split():  # noqa: SIM905
+        suffixes = {path.suffix for path in folder.glob(f"tables/table_{number}.*")}
+        assert suffixes == {".csv", ".md", ".tex", ".sql"}
     for name in ("transfer", "roc", *(f"figure_0{number}" for number in range(4, 10))):
         assert (folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
         assert (folder / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
@@ -259,7 +245,8 @@ def test_a_study_adds_and_replaces_tables_and_a_broken_script_changes_nothing(re
 
 
 def test_a_script_run_alone_gives_the_reports_table(reported_template, run):
-    printed = run(reported_template, "sql", REPORTS / "table_08.sql", "--format", "csv").stdout
+    script = reported_template.root / "report/default/tables/table_08.sql"
+    printed = run(reported_template, "sql", script, "--format", "csv").stdout
     assert list(csv.DictReader(printed.splitlines())) == rows(reported_template, "tables/table_08")
 
 
@@ -267,6 +254,12 @@ def test_every_script_runs_on_an_empty_study(study):
     with snapshot(study) as duck:
         for script in REPORTS.rglob("*.sql"):
             assert duck.execute(script.read_text(encoding="utf-8")).fetchall() == [], script.name
+
+
+def test_an_interrupted_experiment_has_no_report(reported, run):
+    with reported.write() as db:
+        find_experiment(db, "paper").finished_at = None
+    assert "anxdb experiment resume paper" in run(reported, "report", "paper", status=1).stderr
 
 
 def test_a_missing_experiment_is_explained(study, reported_template, run):

@@ -10,8 +10,9 @@ from anxdb.learning.method import Method
 from anxdb.progress import track
 from anxdb.stages.describe.subject import Compared, NewRows, Subject
 from anxdb.stages.experiment.datasets import pool_name
+from anxdb.stages.experiment.grid import CellKey
 from anxdb.stages.experiment.jobs import build_jobs, bundle_work
-from anxdb.stages.experiment.plan import CellKey, Work
+from anxdb.stages.experiment.plan import Work
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 
 # Logistic regression refits in milliseconds, so the steps add seconds to a report and not minutes.
