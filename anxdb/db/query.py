@@ -28,6 +28,7 @@ _PREDICTION_COLUMNS = {
 }
 _COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
 _WORD = re.compile(r"\b(?:(?:record|stored|live)\.)?\w+")
+_TABLE = re.compile(r'"schema_name":"(\w*)","table_name":"(\w+)"')
 _SOURCE = re.compile(r"\b(?:from|join)\s+([\w.]+)")
 _ASKS_FOR_CATALOG = re.compile(
     r"\bshow\s+(all\s+)?tables\b|\binformation_schema\b|\bduckdb_(views|tables|columns)\b", re.IGNORECASE
@@ -48,11 +49,11 @@ def snapshot(study: Study, *queries: str) -> Iterator[duckdb.DuckDBPyConnection]
     with duckdb.connect(config=settings) as duck:
         duck.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         duck.execute("create schema record; create schema stored; create schema live")
+        named = [name for query in queries for name in _names_in(duck, query)]
         with study.read() as db:
             views = _views(db)
-            text = "\n".join(queries)
             public = [name for name in views if "." not in name]
-            wanted = public if not queries or _ASKS_FOR_CATALOG.search(text) else _words(text)
+            wanted = public if not queries or any(map(_ASKS_FOR_CATALOG.search, queries)) else named
             needed: dict[str, str | None] = {}
             _collect(wanted, views, needed)
             tables = {name: copy_table(db, name) for name, script in needed.items() if script is None}
@@ -99,8 +100,14 @@ def _views(db: Session) -> dict[str, Callable[[], str]]:
     }
 
 
-def _words(script: str) -> list[str]:
-    return list(dict.fromkeys(_WORD.findall(script.lower().replace('"', ""))))
+def _names_in(duck: duckdb.DuckDBPyConnection, query: str) -> list[str]:
+    """The tables that a query reads or, where the parser cannot tell (as for PIVOT), all of its words."""
+    [(tree,)] = duck.execute(f"select json_serialize_sql({sql_text(query)})").fetchall()
+    if '"error":true' in tree or '"function_name":"query' in tree:
+        return _WORD.findall(_COMMENT.sub("", query).lower().replace('"', ""))
+    return [
+        f"{schema}.{table}".lower().removeprefix("main").lstrip(".") for schema, table in _TABLE.findall(tree)
+    ]
 
 
 def _collect(names: list[str], views: dict[str, Callable[[], str]], needed: dict[str, str | None]) -> None:

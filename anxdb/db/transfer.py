@@ -34,16 +34,18 @@ def copy_table(db: Session, name: str) -> Callable[[duckdb.DuckDBPyConnection], 
     types = {key: _duckdb_type(column) for key, column in columns.items()}
 
     def create(duck: duckdb.DuckDBPyConnection) -> None:
+        values = dict(zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=True))
         if len(rows) < ARROW_FROM_ROWS:
-            values = sql_text(json.dumps([dict(zip(types, row, strict=True)) for row in rows], default=str))
-            source = f"(select unnest(from_json({values}, {sql_text(json.dumps([types]))}), max_depth := 2))"
+            lists = {key: sql_text(json.dumps(each, default=str)) for key, each in values.items()}
+            unnested = (
+                f"unnest({lists[key]}::json::{kind}[]) as {sql_name(key)}" for key, kind in types.items()
+            )
+            duck.execute(f"create table {name} as select {', '.join(unnested)}")
         else:
             import pyarrow as pa
 
-            duck.register(source := "transfer", pa.table(list(zip(*rows, strict=True)), names=list(types)))
-        casts = ", ".join(f"{sql_name(key)}::{kind} as {sql_name(key)}" for key, kind in types.items())
-        duck.execute(f"create table {name} as select {casts} from {source}")
-        duck.execute("drop view if exists transfer")
+            casts = (f"{sql_name(key)}::{kind} as {sql_name(key)}" for key, kind in types.items())
+            duck.from_arrow(pa.table(values)).select(", ".join(casts)).create(name)
 
     return create
 

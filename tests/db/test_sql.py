@@ -81,3 +81,17 @@ def test_a_correction_changes_exactly_the_affected_datasets(simulated, run, comm
     before = simulated.rows(query)
     run(simulated, *command.split())
     assert {row["dataset"] for row in simulated.rows(query) if row not in before} == changed
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'select * from main."Participants" p, seats',
+        "describe participants",
+        "pivot participants on cohort",
+        "from query_table('participants')",
+        "create table mine as from participants; from mine",
+    ],
+)
+def test_a_relation_is_found_however_it_is_named(lab, query):
+    assert not lab.sql(query).empty
