@@ -1,7 +1,8 @@
 """The paper's model grid on a simulated study, beside the scikit-learn loop that a researcher would write.
 
 anxdb is timed as a whole command, from start-up to stored predictions, intervals and choices. The loops are
-timed in this process, with their libraries loaded and their features in memory.
+timed in this process, with their libraries loaded and their features in memory. Start-up is a few seconds,
+so the ratios are lower on the default sample of feature combinations than with --full.
 """
 
 import random
@@ -41,7 +42,7 @@ CROSS = [pair for pair in product(DATASETS, DATASETS) if pair[0] != pair[1] and 
 WITHIN = [(name, name) for name in DATASETS]
 # This gives 455, 1,365, 585, 1,110 and 468 windows; Table 9 has 456, 1,365, 800, 1,096 and 273.
 TABLE_9 = Design(participants=65, rate=256)
-SAMPLED_CROSS, SAMPLED_WITHIN = 3, 1
+SAMPLED_CROSS, SAMPLED_WITHIN = 6, 1
 JOBS = 2
 
 Pairs = Sequence[tuple[str, str]]

@@ -113,28 +113,24 @@ class _Runner:
         if key not in self.fitted:
             try:
                 model = fit_model(job.train[rows], job.classifier, job.method)
-                self.fitted[key] = _Fitted(
-                    Fit.of(model, job.train, rows, with_importances=job.classifier == "C2"),
-                    _score_rows(model, job.train, ~rows),
-                    self._score_targets(model, key),
-                )
+                fit = Fit.of(model, job.train, rows, with_importances=job.classifier == "C2")
+                wanted: dict[int, Mask] = {}
+                for index, test in self.to_score.get(key, []):
+                    wanted[index] = wanted.get(index, test) | test
+                parts = [(job.targets[index].samples, test) for index, test in wanted.items()]
+                left_out, *targets = _score(model, [(job.train, ~rows), *parts])
+                self.fitted[key] = _Fitted(fit, left_out, dict(zip(wanted, targets, strict=True)))
             except (ValueError, TypeError) as error:
                 raise CannotRunError(f"the classifier failed: {str(error).splitlines()[0]}") from None
         return self.fitted[key]
 
-    def _score_targets(self, model: Model, key: str) -> dict[int, Floats]:
-        wanted: dict[int, Mask] = {}
-        for index, rows in self.to_score.get(key, []):
-            wanted[index] = wanted.get(index, rows) | rows
-        return {
-            index: _score_rows(model, self.job.targets[index].samples, rows) for index, rows in wanted.items()
-        }
 
-
-def _score_rows(model: Model, samples: Samples, rows: Mask) -> Floats:
-    score = np.full(len(samples), np.nan)
-    if rows.any():
-        score[rows] = model.score(samples.X[rows])
-    if np.isnan(score[rows]).any():
+def _score(model: Model, parts: list[tuple[Samples, Mask]]) -> list[Floats]:
+    """Scores for the marked rows of each part, in one call: a call costs more than its rows do."""
+    marked = np.concatenate([rows for _, rows in parts])
+    score = np.full(len(marked), np.nan)
+    if marked.any():
+        score[marked] = model.score(np.concatenate([samples.X[rows] for samples, rows in parts]))
+    if np.isnan(score[marked]).any():
         raise ValueError("some of its scores are not numbers")
-    return score
+    return np.split(score, np.cumsum([len(rows) for _, rows in parts[:-1]], dtype=int))

@@ -32,8 +32,8 @@ class Estimator(Section):
 class Selection(Section):
     """Section 4.2 of the paper: drop features with missing values, then those that repeat another."""
 
-    max_missing: float = Field(0.0, ge=0, lt=1)
-    max_correlation: float = Field(0.75, gt=0, le=1)
+    max_missing: float = Field(default=0.0, ge=0, lt=1)
+    max_correlation: float = Field(default=0.75, gt=0, le=1)
 
 
 class Calibration(Section):
@@ -53,8 +53,8 @@ class FineTuning(Section):
 
     feature_sets: str = "F1+F3+F5"
     datasets: tuple[str, ...] = ()
-    learning_rates: tuple[float, ...] = Field((0.0001, 0.001), min_length=1)
-    penalties: tuple[float, ...] = Field((0.0001, 0.01), min_length=1)
+    learning_rates: tuple[float, ...] = Field(default=(0.0001, 0.001), min_length=1)
+    penalties: tuple[float, ...] = Field(default=(0.0001, 0.01), min_length=1)
 
     @property
     def fits(self) -> int:
@@ -71,18 +71,18 @@ class FineTuning(Section):
 class Method(Section):
     """Everything that a result depends on, besides its data, features and classifier."""
 
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     split: Literal["participant", "ordered", "window", "leave-one-out"] = "participant"
-    folds: int = Field(5, ge=2, le=100)
+    folds: int = Field(default=5, ge=2, le=100)
     shared_people: Literal["hold-out", "allow"] = "hold-out"
     choose_on: Literal["training-people", "test"] = "training-people"
     undefined: Literal["impute", "drop"] = "impute"
     class_weights: Literal["balanced", "none"] = "balanced"
     threshold: Literal["half", "tuned"] = "half"
     probabilities: Literal["raw", "calibrated"] = "raw"
-    dnn_epochs: int = Field(30, ge=1, le=10_000)
-    svm_max_windows: int = Field(10_000, ge=100)
-    resamples: int = Field(1000, ge=100, le=100_000)
+    dnn_epochs: int = Field(default=30, ge=1, le=10_000)
+    svm_max_windows: int = Field(default=10_000, ge=100)
+    resamples: int = Field(default=1000, ge=100, le=100_000)
     selection: Selection | None = None
     calibration: Calibration = Calibration()
     fine_tuning: FineTuning | None = None

@@ -126,11 +126,11 @@ def resample_auroc(folds: Sequence[Scored], people: Ints, draws: Floats) -> Floa
     for fold, who, drawn in _with_draws(folds, people, draws):
         if has_both_classes(fold.anxious):
             size = drawn.shape[1]
-            possible = np.outer(
-                *(np.bincount(who[rows], minlength=size) for rows in (fold.anxious, ~fold.anxious))
-            )
-            wins += _over_drawn_pairs(_wins_between_people(fold, who, size), drawn) / possible.sum()
-            pairs += _over_drawn_pairs(possible.astype(float), drawn) / possible.sum()
+            tense, calm = (np.bincount(who, rows) for rows in (fold.anxious, ~fold.anxious))
+            between = _wins_between_people(fold, who, size)
+            twins, possible = drawn * (drawn - 1), tense.sum() * calm.sum()
+            wins += (np.vecdot(drawn @ between, drawn) - twins @ np.diag(between)) / possible
+            pairs += ((drawn @ tense) * (drawn @ calm) - twins @ (tense * calm)) / possible
     return _ratio(wins, pairs)
 
 
@@ -141,11 +141,6 @@ def _resample_recall(folds: Sequence[Scored], label: bool, people: Ints, draws: 
             hits += drawn @ np.bincount(who, of_class & (fold.predicted == label)) / of_class.sum()
             windows += drawn @ np.bincount(who, of_class) / of_class.sum()
     return _ratio(hits, windows)
-
-
-def _over_drawn_pairs(between: Floats, drawn: Floats) -> Floats:
-    own = np.diag(between)
-    return np.asarray(np.einsum("ij,ij->i", drawn @ (between - np.diag(own)), drawn) + drawn @ own)
 
 
 def _with_draws(
@@ -176,7 +171,7 @@ def _wins_between_people(fold: Scored, who: Ints, size: int) -> Floats:
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    return np.asarray(above / np.where(below > 0, below, np.nan))
 
 
 def _person_means(fold: Scored) -> Scored:

@@ -76,7 +76,8 @@ def fit_model(train: Samples, classifier: str | Estimator, method: Method, **ove
 
 def balanced_weights(anxious: Mask) -> Floats:
     """Weights that average 1 and give each class half of the total."""
-    return 0.5 / np.where(anxious, anxious.mean(), 1 - anxious.mean())
+    share = float(anxious.mean())
+    return np.where(anxious, 0.5 / share, 0.5 / (1 - share))
 
 
 @contextmanager

@@ -18,4 +18,4 @@ def select_features(X: Floats, selection: Selection) -> Ints:
     for column in range(len(candidates)):
         if (correlation[column, kept] <= selection.max_correlation).all():
             kept.append(column)
-    return candidates[kept]
+    return np.asarray(candidates[kept])

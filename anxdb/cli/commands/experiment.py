@@ -222,9 +222,9 @@ def delete(name: str, yes: bool) -> None:
     study = open_study()
     cells = count_cells(study, name)
     if not yes:
-        click.confirm(f"Delete experiment {name} and its {cells:,} cells?", abort=True, err=True)
+        click.confirm(f"Delete experiment {name} and its {_cells(cells)}?", abort=True, err=True)
     delete_experiment(study, name)
-    click.echo(f"Deleted experiment {name}.")
+    click.echo(f"Deleted experiment {name}. Free the disk space of its predictions with: anxdb check --mend")
 
 
 def _print_run(study: "Study", run: "Run") -> None:
@@ -233,8 +233,12 @@ def _print_run(study: "Study", run: "Run") -> None:
         click.echo(f"See them with: anxdb experiment show {shlex.quote(run.experiment)}", err=True)
         return
     kept = f"; {run.kept:,} cells were already up to date" if run.kept else ""
-    click.echo(f"Experiment {run.experiment}: computed {run.cells:,} cells with {run.fits:,} fits{kept}.")
+    click.echo(f"Experiment {run.experiment}: computed {_cells(run.cells)} with {run.fits:,} fits{kept}.")
     _print_results(study, run.experiment, every_cell=False, output_format="table")
+
+
+def _cells(count: int) -> str:
+    return "1 cell" if count == 1 else f"{count:,} cells"
 
 
 def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
@@ -246,7 +250,7 @@ def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
     cost = estimate(study, plan, jobs)
     time = f"{cost.seconds / 60:,.0f} minutes" if cost.seconds >= 120 else f"{max(1, cost.seconds):.0f} s"
     click.echo(
-        f"Experiment {plan.name}: {cost.fits:,} fits for {cost.cells:,} cells, "
+        f"Experiment {plan.name}: {cost.fits:,} fits for {_cells(cost.cells)}, "
         f"of which {cost.cannot_run:,} cannot run. "
         f"About {time} with --jobs {cost.workers}. Nothing was changed."
     )

@@ -53,7 +53,7 @@ def _choose(
     rivals: Sequence[Cell], evaluations: Taken, basis: str, scores: Scores, recipe: ExperimentRecipe
 ) -> Iterator[Choice]:
     if basis == "declared":
-        taken, judged = {rivals[0].feature_sets: evaluations, OVERALL: evaluations}, set()
+        taken, judged = {rivals[0].feature_sets: evaluations, OVERALL: evaluations}, set[Cell]()
     else:
         taken, judged = _apply_rule(evaluations, basis)
     mixed = {name: picks for name, picks in taken.items() if picks and not _is_one_whole_cell(picks)}

@@ -68,7 +68,8 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
         source = _PROMISED.format(window=plan.features.window, shift=plan.features.shift, columns=columns)
     windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, source)
     bundles, refused = bundle_work(windows, plan.work)
-    sizes, widths = defaultdict(list), defaultdict(list)
+    sizes: dict[str, list[int]] = defaultdict(list)
+    widths = defaultdict(list)
     for bundle, job in zip(bundles, build_jobs(windows, bundles), strict=True):
         name = bundle.key.classifier.replace(FINE_TUNED, "DNN")
         sizes[name] += _training_sizes(job)
@@ -85,7 +86,7 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
 def _training_sizes(job: Job) -> list[int]:
     if job.fine_tunes and job.method.fine_tuning:
         return [len(job.train)] * job.method.fine_tuning.fits
-    distinct = {}
+    distinct: dict[str, int] = {}
     for target in job.targets:
         with suppress(CannotRunError):
             distinct |= {digest(rows): int(rows.sum()) for rows in job.training_sets(target)}
