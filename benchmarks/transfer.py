@@ -29,6 +29,28 @@ OTHER_PAIRS = [
     ("speech", "recovery"),
     *((name, name) for name in ("interview", "recovery", "speech", "workload")),
 ]
+SCALER = {"class": "sklearn.preprocessing.StandardScaler"}
+LOGISTIC = {"class": "sklearn.linear_model.LogisticRegression"}
+RIDGE = LOGISTIC | {"parameters": {"C": 0.001}}
+RANKS = {"class": "sklearn.preprocessing.QuantileTransformer", "parameters": {"n_quantiles": 100}}
+TREES = {"class": "sklearn.ensemble.ExtraTreesClassifier", "parameters": {"min_samples_leaf": 20}}
+VOTE = {
+    "class": "sklearn.ensemble.VotingClassifier",
+    "parameters": {"estimators": [["ridge", RIDGE], ["trees", TREES]], "voting": "soft"},
+}
+# The recipe with one thing changed at a time.
+CHANGES = {
+    "no baseline": {
+        "calibration": {"log": True, "square_root": ["scr_count", "scr_amplitude_max", "phasic_area"]}
+    },
+    "plain differences": {"calibration": {"against": "baseline"}},
+    "logarithms throughout": {"calibration": {"against": "baseline", "log": True}},
+    "all features": {"feature_sets": ["all"]},
+    "a weak penalty": {"estimators": {"ridge": {"steps": [SCALER, LOGISTIC]}}},
+    "ranks": {"estimators": {"ridge": {"steps": [RANKS, RIDGE]}}},
+    "a random forest": {"classifiers": ["C2"]},
+    "a vote with extra trees": {"estimators": {"ridge": {"steps": [SCALER, VOTE]}}},
+}
 # The recipe, cohort, feature sets and classifier of each model that is streamed.
 STREAMED = [
     ("transfer", "interview", "arousal", "ridge"),
@@ -54,6 +76,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     with study.write() as db:
         add_dataset(db, "recovery", find_cohort(db, "interview"), ["interview", "recovery"])
     yield from _accuracy(study)
+    yield from _changes(study)
     yield from _chance(study)
     for number, (recipe, cohort, *model) in enumerate(STREAMED):
         _run(study, recipe, cohort, cohort, feature_sets=model[:1], classifiers=model[1:])
@@ -88,6 +111,16 @@ def _accuracy(study: Study) -> Iterator[Row]:
             if not row["reason"]
         )
         yield Row(f"AUROC, {train} to {test}", seconds, note="; ".join(figures))
+
+
+def _changes(study: Study) -> Iterator[Row]:
+    cohorts = {"train": ["interview", "speech"], "test": ["interview", "speech"]}
+    for name, change in CHANGES.items():
+        start, settings = time.perf_counter(), {"feature_sets": ["arousal"], **cohorts, **change}
+        run_experiment(study, ExperimentRecipe.load("transfer").changed(**settings), Workers(1), name)
+        rows = study.rows("from results where experiment = ? order by train = test, train", [name])
+        note = "; ".join("{train} to {test} {auroc:.3f}".format(**row) for row in rows)
+        yield Row(f"AUROC with {name}", time.perf_counter() - start, note=note)
 
 
 def _chance(study: Study) -> Iterator[Row]:

@@ -65,7 +65,7 @@ def end_s(trace: Trace) -> float:
 
 def beat_times_s(trace: Trace) -> Floats:
     """When each interval of an RR trace begins, and when the last ends."""
-    return trace.start_s + np.append(0, trace.samples.cumsum(dtype=float)) / 1000
+    return np.asarray(trace.start_s + np.append(0, trace.samples.cumsum(dtype=float)) / 1000)
 
 
 def cut(signals: Signals, from_s: float, to_s: float) -> Signals:

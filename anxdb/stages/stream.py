@@ -133,7 +133,7 @@ class Stream:
         return min(buffer.end_s for buffer in self._buffers.values()) + 1e-9
 
     def _check_order(self, traces: list[Trace]) -> None:
-        names = {each.signal for each in (*traces, *self._buffers.values())}
+        names = {each.signal for each in traces} | {each.signal for each in self._buffers.values()}
         if {"ecg", "rr"} <= names:
             raise AnxdbError("A stream takes ECG or RR intervals, not both. Push one of them.")
         ends_s = {kind: self._buffers[kind].end_s if kind in self._buffers else 0.0 for kind in self._kinds}
@@ -150,8 +150,8 @@ class Stream:
         if self._span and self._baseline is None:
             traces = [each.trace_from(min(from_s, self._span[0])) for each in self._buffers.values()]
             if start_s < self._span[1]:
-                problem = IN_BASELINE if end_s > self._span[0] else BEFORE_BASELINE
-                return Score(start_s, end_s, math.nan, None, problem)
+                why = IN_BASELINE if end_s > self._span[0] else BEFORE_BASELINE
+                return Score(start_s, end_s, math.nan, None, why)
             self._baseline = self.model.baseline_of(cut(Signals(to_s, traces), *self._span))
         recent = Signals(to_s, [buffer.trace_from(from_s) for buffer in self._buffers.values()])
         measured = self.model.measure(cut(recent, from_s, to_s), np.array([start_s - from_s], float))

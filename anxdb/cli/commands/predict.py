@@ -8,6 +8,7 @@ import click
 
 from anxdb.cli.app import cli, format_option, open_study, study_path, yes_option
 from anxdb.cli.commands.intake import PATH, hint_options
+from anxdb.errors import AnxdbError
 
 _LIST = """
 select model, experiment, trained_on, feature_sets, classifier, needs_baseline, simulated, stale, saved_at
@@ -167,7 +168,7 @@ def predict(
     from anxdb.stages.predict import STEM, predict_files, unused_folder
     from anxdb.stages.saved_models import is_name, load_model
 
-    study = open_study() if is_name(name) else None
+    study = open_study() if is_name(name) or study_path() else None
     zone = study.timezone if study else tzlocal()
     hints = Hints(**said, start=parse_instant(start, zone) if start else None)
     prediction = predict_files(load_model(name, study), files, hints, _baseline(baseline), zone)
@@ -182,4 +183,8 @@ def predict(
 def _baseline(typed: tuple[str, ...]) -> list[Path] | tuple[float, float] | None:
     if len(typed) == 1 and (stretch := _STRETCH.fullmatch(typed[0])):
         return float(stretch[1]), float(stretch[2])
+    if absent := [each for each in typed if not Path(each).exists()]:
+        raise AnxdbError(
+            f"--baseline {absent[0]}: there is no such file. Give files, or seconds such as 0-120."
+        )
     return [Path(each) for each in typed] or None
