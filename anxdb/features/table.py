@@ -93,7 +93,7 @@ def _own_excluded(trace: Trace) -> list[tuple[float, float]]:
 
 
 def _outside(trace: Trace, rate: float) -> list[Stretch]:
-    """Before and after a trace. Samples seldom fall on an activity's ends, so each may be one sample short."""
+    """Before and after a trace. Samples seldom fall on an activity's ends, so each may lack one."""
     after_s = (len(trace.samples) + 1) / rate + 1e-3
     return [Stretch(-np.inf, -1 / rate, Problem.MISSING), Stretch(after_s, np.inf, Problem.MISSING)]
 

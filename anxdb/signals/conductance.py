@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
-from anxdb.signals.kernels import Floats, Samples, kernel
+from anxdb.signals.kernels import Bools, Floats, Samples, kernel
 from anxdb.signals.sampling import Span, bridge, butterworth, passband_hz, resample, stuck
 from anxdb.signals.stretches import Problem, Stretch, seconds_within
 
@@ -15,6 +15,8 @@ RATE_HZ = 32
 CUTOFF_HZ = 5
 LEVEL_HZ = 0.05
 CONTACT_US = 0.01
+# Skin cannot dry and wet again so fast as to dip under this share of the median of two minutes.
+CONTACT_SHARE, CONTACT_SPAN_S = 1 / 3, 121
 STUCK_AFTER_S = 40
 NEGLIGIBLE_DROPOUT_S = 0.26
 
@@ -60,7 +62,7 @@ def analyse_eda(
     eda_us: Samples, rate: float, min_amplitude_us: float, excluded: Sequence[Span] = ()
 ) -> Conductance:
     """Filter the whole signal once, and find its responses outside the unusable stretches."""
-    faults = {Problem.NO_CONTACT: (eda_us < CONTACT_US) | stuck(eda_us, rate, STUCK_AFTER_S)}
+    faults = {Problem.NO_CONTACT: _lifted(eda_us, rate) | stuck(eda_us, rate, STUCK_AFTER_S)}
     raw, unusable = bridge(eda_us, rate, faults, excluded, NEGLIGIBLE_DROPOUT_S)
     clean = resample(raw, rate, RATE_HZ, CUTOFF_HZ)
     if not len(clean):
@@ -69,6 +71,14 @@ def analyse_eda(
 
     floor_us = min_amplitude_us * np.minimum(level[::RATE_HZ] / FULL_FLOOR_FROM_US, 1)
     return Conductance(raw, rate, clean, level, _responses(clean, rate, floor_us, unusable), unusable)
+
+
+def _lifted(eda_us: Samples, rate: float) -> Bools:
+    """Where the electrodes are off the skin."""
+    second = round(rate)
+    usual_us = median_filter(np.nan_to_num(eda_us[::second]), CONTACT_SPAN_S, mode="reflect")
+    least_us = np.maximum(CONTACT_SHARE * usual_us, CONTACT_US)
+    return eda_us < np.repeat(least_us, second)[: len(eda_us)]
 
 
 def _responses(clean: Floats, rate: float, floor_us: Floats, unusable: list[Stretch]) -> Responses:

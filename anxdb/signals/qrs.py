@@ -2,7 +2,7 @@
 
 His detector runs in real time, and so learns its levels from the past. This one has the whole signal, and
 takes them from both sides, so that it needs no warm-up and an artefact cannot lock it out. It also departs
-from him in comparing shapes: to drop an artefact between two beats, and to find no beats in noise.
+from him in comparing shapes: to keep small beats that recur, to drop artefacts, and to find none in noise.
 """
 
 from dataclasses import dataclass
@@ -36,6 +36,8 @@ APEX_SMOOTHING_S = 0.008
 APEX_REACH_S = 0.08
 SHAPE_REACH_S = 0.12
 LEAKAGE = 1e-3
+# Few peaks of noise have this contrast.
+CLEAR = 3
 # Likeness is 1 for two beats of one shape and size.
 ALIKE = 0.85
 # A stretch counts as noise, or as clear, when its peaks' evidence outweighs this at each of its ends.
@@ -64,6 +66,8 @@ def find_complexes(ecg: Floats) -> Complexes:
     wave = butterworth(ecg, RATE_HZ, "highpass", BASELINE_HZ, pad_s=1)
     wave = gaussian_filter1d(wave, APEX_SMOOTHING_S * RATE_HZ)
     near = _around(wave, peaks, APEX_REACH_S)
+    # A slow sway leaks into the envelope a little, with troughs that would pass for quiet.
+    contrast = height / (floor + LEAKAGE * np.ptp(near, axis=1))
     sharpness = np.abs(np.diff(near, 2)).max(axis=1)
     possible = ~_slow_waves(peaks, sharpness, LATEST_T_WAVE_S)
     threshold = _thresholds(peaks, height, possible)
@@ -77,13 +81,16 @@ def find_complexes(ecg: Floats) -> Complexes:
 
     apex = peaks + _apex_offsets(near, chosen)
     shapes = _around(wave, np.rint(apex).astype(np.int64).clip(0, len(wave) - 1), SHAPE_REACH_S, step=2)
-    likeness = _likeness(shapes - shapes.mean(axis=1, keepdims=True), np.flatnonzero(chosen))
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    strength = np.where(possible, height / threshold, 0)
+    small = _small_and_narrow(peaks, chosen, strength, sharpness / height, t_wave_s) & (contrast > CLEAR)
+    if small.any():
+        chosen |= small & (_likeness(shapes, np.flatnonzero(chosen | small)) > ALIKE)
+    likeness = _likeness(shapes, np.flatnonzero(chosen))
 
     _split_pairs(peaks, chosen, np.sqrt(height * sharpness) * likeness)
-    _search_back(apex, chosen, np.where(possible, height / threshold, 0))
+    _search_back(apex, chosen, strength)
     _drop_intruders(apex, chosen, likeness)
-    # A slow sway leaks into the envelope a little, with troughs that would pass for quiet.
-    contrast = height / (floor + LEAKAGE * np.ptp(near, axis=1))
     trusted = _in_clear_stretch(_evidence(contrast[chosen], likeness[chosen]))
     return Complexes(apex[chosen] / RATE_HZ, trusted)
 
@@ -169,6 +176,22 @@ def _likeness(shapes: Floats, beats: Ints) -> Floats:
     return likeness
 
 
+def _small_and_narrow(
+    peaks: Ints, chosen: Bools, strength: Floats, narrowness: Floats, t_wave_s: Floats
+) -> Bools:
+    """Peaks under the threshold that are as narrow as the beats, and too far from them to be P or T waves.
+
+    If they recur, they are normal beats among large ectopic ones, which have set the threshold.
+    """
+    beats = np.concatenate([[-np.inf], peaks[chosen], [np.inf]])
+    after = np.searchsorted(beats, peaks)
+    apart = beats[after] - peaks > _samples(LONGEST_PR_S)
+    apart[1:] &= (peaks - beats[after - 1])[1:] > t_wave_s * RATE_HZ
+    usual = np.interp(peaks, peaks[chosen], narrowness[chosen]) if chosen.any() else np.inf
+    small: Bools = apart & (strength > 1 / 3) & (narrowness > 0.9 * usual)
+    return small
+
+
 def _split_pairs(peaks: Ints, chosen: Bools, merit: Floats) -> None:
     """Of two peaks closer than a heart can beat, keep the later, unless the earlier is clearly the QRS.
 
@@ -225,7 +248,7 @@ def _evidence(contrast: Floats, likeness: Floats) -> Floats:
     Likeness is 0.5 to 0.75 in noise, and over 0.97 for most beats.
     """
     points = (-2, 0, 1)
-    return np.interp(contrast, (1.2, 3, 6), points) + np.interp(likeness, (0.55, ALIKE, 0.97), points)
+    return np.interp(contrast, (1.2, CLEAR, 6), points) + np.interp(likeness, (0.55, ALIKE, 0.97), points)
 
 
 @kernel

@@ -129,7 +129,7 @@ def test_flat_zero_or_impossible_eda_is_unusable(scale, offset, problem):
     assert table[FEATURES].isna().all(axis=None)
 
 
-@pytest.mark.parametrize("fill", [np.nan, 0])
+@pytest.mark.parametrize("fill", [np.nan, 0, 0.5])
 def test_windows_over_a_gap_are_unusable_and_the_others_unchanged(fill):
     eda = draw_eda(64)
     whole = eda_features(eda, 64)

@@ -81,7 +81,7 @@ def test_search_back_finds_a_small_beat():
 def test_large_ectopic_beats_hide_no_normal_ones(cycle):
     beats = np.cumsum(np.tile(cycle, 130 // len(cycle)))
     time = np.arange(120 * RATE) / RATE
-    ectopic = sum(-2.5 * np.exp(-0.5 * ((time - beat) / 0.025) ** 2) for beat in beats[:: len(cycle)])
+    ectopic = sum(-5 * np.exp(-0.5 * ((time - beat) / 0.025) ** 2) for beat in beats[:: len(cycle)])
     ecg = draw_ecg(np.delete(beats, np.s_[:: len(cycle)])) + ectopic
     assert count_errors(find_beats(ecg, RATE), 1000 * beats).tolist() == [len(beats), 0, 0]
 
