@@ -42,6 +42,7 @@ def test_a_corrected_label_makes_exactly_its_results_stale(extracted, experiment
     assert not extracted.rows(
         "from predictions p join activities a using (activity_id) where p.label <> a.label"
     )
+    assert len(extracted.rows("from models where train = 'A1'")) == 5 + 1
     assert not extracted.rows("from models anti join evaluations using (model_id)")
 
 

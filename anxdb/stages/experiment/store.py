@@ -66,7 +66,8 @@ def store_batch(study: Study, experiment_id: int, batch: Sequence[Done]) -> None
 
 
 def _insert(db: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> list[int]:
-    return [db.connection().execute(insert(table).returning(table.id), row).scalar_one() for row in rows]
+    connection, statement = db.connection(), insert(table).returning(table.id)
+    return [connection.execute(statement, row).scalar_one() for row in rows]
 
 
 def _cell_row(experiment_id: int, done: Done) -> dict[str, Any]:
@@ -87,46 +88,44 @@ def _cell_row(experiment_id: int, done: Done) -> dict[str, Any]:
 
 
 def _insert_evaluations(db: Session, experiment_id: int, cells: Sequence[tuple[int, Done]]) -> list[int]:
+    folds = [(cell_id, done, each) for cell_id, done in cells for each in done.outcome.evaluations]
+    models = [_model_row(experiment_id, done, each) for _, done, each in folds]
     rows = []
-    models: dict[str, int] = {}
-    for cell_id, done in cells:
-        for each in done.outcome.evaluations:
-            key = _model_key(done, each.fit)
-            if key not in models:
-                models[key] = _find_or_add_model(db, experiment_id, key, done, each)
-            slope, intercept = each.decision.platt or (None, None)
-            rows.append(
-                {
-                    "cell_id": cell_id,
-                    "model_id": models[key],
-                    "fold": each.fold,
-                    "shares_people": each.shares_people,
-                    "threshold": each.decision.threshold,
-                    "platt_slope": slope,
-                    "platt_intercept": intercept,
-                    **each.metrics,
-                    **_validation_columns(done.outcome.validation.get(each.fold, {})),
-                }
-            )
+    for (cell_id, done, each), model_id in zip(
+        folds, _find_or_add_models(db, experiment_id, models), strict=True
+    ):
+        slope, intercept = each.decision.platt or (None, None)
+        rows.append(
+            {
+                "cell_id": cell_id,
+                "model_id": model_id,
+                "fold": each.fold,
+                "shares_people": each.shares_people,
+                "threshold": each.decision.threshold,
+                "platt_slope": slope,
+                "platt_intercept": intercept,
+                **each.metrics,
+                **_validation_columns(done.outcome.validation.get(each.fold, {})),
+            }
+        )
     return _insert(db, Evaluation, rows)
 
 
-def _model_key(done: Done, fit: outcomes.Fit) -> str:
-    key, inputs = done.work.key, done.work.inputs
-    trained_on = inputs if key.classifier == FINE_TUNED else inputs[: 1 + len(key.train)]
-    return hash_values(trained_on, fit.rows, key.feature_sets, done.features, key.classifier)
+def _find_or_add_models(db: Session, experiment_id: int, rows: Sequence[dict[str, Any]]) -> list[int]:
+    stored = select(FittedModel.key, FittedModel.id).where(FittedModel.experiment_id == experiment_id)
+    ids: dict[str, int] = dict(db.execute(stored).all())
+    new = {row["key"]: row for row in rows if row["key"] not in ids}
+    ids |= zip(new, _insert(db, FittedModel, list(new.values())), strict=True)
+    return [ids[row["key"]] for row in rows]
 
 
-def _find_or_add_model(
-    db: Session, experiment_id: int, key: str, done: Done, evaluation: outcomes.Evaluation
-) -> int:
-    same = select(FittedModel.id).where(FittedModel.experiment_id == experiment_id, FittedModel.key == key)
-    if found := db.connection().scalar(same):
-        return int(found)
-    fit, cell = evaluation.fit, done.work.key
-    row = {
+def _model_row(experiment_id: int, done: Done, evaluation: outcomes.Evaluation) -> dict[str, Any]:
+    fit, cell, inputs = evaluation.fit, done.work.key, done.work.inputs
+    # A cell's inputs are its feature recipe, its training datasets, then its test datasets.
+    trained_on = inputs if cell.classifier == FINE_TUNED else inputs[: 1 + len(cell.train)]
+    return {
         "experiment_id": experiment_id,
-        "key": key,
+        "key": hash_values(trained_on, fit.rows, cell.feature_sets, done.features, cell.classifier),
         "train": pool_name(cell.train),
         "fold": evaluation.fold,
         "feature_sets": cell.feature_sets,
@@ -134,7 +133,6 @@ def _find_or_add_model(
         "features": [done.features[column] for column in fit.columns],
         **{name: getattr(fit, name) for name in ("parameters", "people", "windows", "capped", "weighted")},
     }
-    return _insert(db, FittedModel, [row])[0]
 
 
 def _add_validation(db: Session, done: Done) -> None:
