@@ -22,8 +22,6 @@ RATES = {"ecg": 128, "eda": 16}
 CELL = "--train A1 --test A1 --feature-sets F1+F5 --classifiers C1"
 # In order: each leaves the study as the next needs it.
 COMMANDS = [
-    "extract",
-    "extract dense",
     "status",
     "participant add X1 --consent",
     "session add X1",
@@ -63,9 +61,10 @@ def measure_study(scratch: Path, people: int, neurokit: float) -> Iterator[Row]:
     yield command("init {scratch}/study")
     yield command("import cohort {scratch}/cohort --name lab")
     rmtree(cohort)
-    yield from map(command, COMMANDS[:2])
+    yield command("extract")
+    yield command("extract dense")
     yield from measure_sql(root, people, neurokit)
-    yield from map(command, COMMANDS[2:])
+    yield from map(command, COMMANDS)
 
 
 def measure_sql(root: Path, people: int, neurokit: float) -> Iterator[Row]:

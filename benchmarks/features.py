@@ -22,9 +22,6 @@ from benchmarks.harness import ANXDB, Row, median_seconds, run_command
 RATE = 1024
 ACTIVITY_S = 360
 PEER_WINDOWS = 21
-GROUPED = (
-    "select cohort, activity, label, count(*), avg(MeanNN), avg(scr_count) from features_dense group by all"
-)
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
@@ -97,4 +94,3 @@ def _through_the_command_line(root: Path, people: int) -> Iterator[Row]:
         note = f"{windows:,} windows; {usage.peak_mb:,.0f} MB for all workers"
         yield Row(f"`anxdb extract {recipe}`, {people} people", usage.seconds, note=note)
     yield Row("`anxdb extract` with nothing to do", run_command(*ANXDB, "-C", root, "extract").seconds)
-    yield Row("A grouped query over those dense windows", median_seconds(partial(study.sql, GROUPED)))

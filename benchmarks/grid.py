@@ -1,8 +1,8 @@
 """The paper's model grid on a simulated study, beside the scikit-learn loop that a researcher would write.
 
 anxdb is timed as a whole command, from start-up to stored predictions, intervals and choices. The loops are
-timed in this process, with their libraries loaded and their features in memory. Start-up is a few seconds,
-so the ratios are lower on the default sample of feature combinations than with --full.
+timed in this process, with their libraries loaded and their features in memory. Both sides run the same
+seeded sample of the 31 feature combinations. Start-up is a few seconds, so a smaller sample lowers the ratio.
 """
 
 import random
@@ -42,7 +42,6 @@ CROSS = [pair for pair in product(DATASETS, DATASETS) if pair[0] != pair[1] and 
 WITHIN = [(name, name) for name in DATASETS]
 # This gives 455, 1,365, 585, 1,110 and 468 windows; Table 9 has 456, 1,365, 800, 1,096 and 273.
 TABLE_9 = Design(participants=65, rate=256)
-SAMPLED_CROSS, SAMPLED_WITHIN = 6, 1
 JOBS = 2
 
 Pairs = Sequence[tuple[str, str]]
@@ -52,10 +51,8 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     study = simulate(scratch / "table-9", TABLE_9)
     extract(study, FeatureRecipe.load("paper"))
     sample = random.Random(0).sample(PAPERS_COMBINATIONS, len(PAPERS_COMBINATIONS))
-    yield from compare(study, "cross", CROSS, sample if full else sample[:SAMPLED_CROSS])
-    yield from compare(study, "within", WITHIN, sample if full else sample[:SAMPLED_WITHIN])
-    if full:
-        yield from whole_experiments(simulate(scratch / "whole", Design()))
+    yield from compare(study, "cross", CROSS, sample[: 12 if full else 4])
+    yield from compare(study, "within", WITHIN, sample[: 3 if full else 1])
 
 
 def compare(study: Study, name: str, pairs: Pairs, combinations: Sequence[str]) -> Iterator[Row]:
@@ -84,14 +81,6 @@ def compare(study: Study, name: str, pairs: Pairs, combinations: Sequence[str]) 
         theirs = Parallel(jobs)(delayed(loop_body)(*cell) for cell in cells)
         note = f"mean AUROC {ours.mean():.3f}; the peer's {np.mean(theirs):.3f}"
         yield Row(task, usage.seconds, peer, time.perf_counter() - start, note)
-
-
-def whole_experiments(study: Study) -> Iterator[Row]:
-    """Each bundled experiment from nothing, extraction included, and again with nothing left to do."""
-    for recipe, run in product(("default", "paper"), ("first run", "run again")):
-        usage = run_command(*ANXDB, "-C", study.root, "run-experiment", recipe, "--jobs", JOBS)
-        task = f"whole {recipe} experiment, 111 simulated people, {run}"
-        yield Row(task, usage.seconds, note=f"{usage.peak_mb:,.0f} MB")
 
 
 def loop_body(train: pd.DataFrame, test: pd.DataFrame | None, classifier: str) -> float:

@@ -1,4 +1,4 @@
-"""Importing: a Shimmer export against pandas.read_csv, the memory for large files, and cohorts by size."""
+"""Importing: a Shimmer export against pandas.read_csv, and the memory that large files take."""
 
 import pickle
 import shutil
@@ -18,7 +18,7 @@ from anxdb.lab.participants import enrol
 from anxdb.stages.create import create_study
 from anxdb.stages.ingest.signals import import_signals
 from benchmarks.harness import ANXDB, Row, median_seconds, run_command
-from tests.exports import LEADS, START, shimmer_lines, wave, write_lines
+from tests.exports import LEADS, START, shimmer_lines
 
 RATE = 1024
 MV_PER_COUNT = 7.2121628e-5
@@ -29,8 +29,6 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     yield from _export(scratch, minutes=60 if full else 15)
     yield _large_export(scratch, gigabytes=2 if full else 0.5)
     yield from _wesad(scratch, minutes=100 if full else 10)
-    for people in (111, 1110) if full else (30, 120):
-        yield _cohort(scratch, people)
 
 
 def _export(scratch: Path, minutes: int) -> Iterator[Row]:
@@ -83,26 +81,6 @@ def _wesad(scratch: Path, minutes: int) -> Iterator[Row]:
             note = f"peak {usage.peak_mb:,.0f} MB; each pickle is {path.stat().st_size / 1e6:,.0f} MB"
             yield Row(f"import {subject} simulated WESAD pickles", usage.seconds, note=note)
     shutil.rmtree(folder)
-
-
-def _cohort(scratch: Path, people: int) -> Row:
-    folder, codes = scratch / f"cohort-{people}", [f"P{number}" for number in range(people)]
-    tasks = {"baseline": 1, "speech": 2, "discussion": 3, "interview": 4}
-    write_lines(folder / "participants.csv", ["participant,age", *(f"{code},21" for code in codes)])
-    activities = [
-        f"{code},S{number // 3},{task},2025-03-14 09:{place}0:00,2025-03-14 09:{place}5:00"
-        for number, code in enumerate(codes)
-        for task, place in tasks.items()
-    ]
-    write_lines(folder / "activities.csv", ["participant,session,activity,start,end", *activities])
-    responses = [f"{code},{task},1,2,3,4,5" for code in codes for task in list(tasks)[1:]]
-    write_lines(folder / "responses.csv", ["participant,activity,Q1,Q2,Q3,Q4,Q5", *responses])
-    write_lines(folder / "recordings.csv", ["participant,file", *(f"{code},{code}.csv" for code in codes)])
-    for seed, code in enumerate(codes):
-        write_lines(folder / f"{code}.csv", [START.timestamp(), 4, *wave(4 * 3000, seed).tolist()])
-    usage = run_command(*_import(_empty_study(scratch), "cohort", folder))
-    note = f"{1000 * usage.seconds / people:.0f} ms a person; peak {usage.peak_mb:,.0f} MB"
-    return Row(f"import a simulated cohort of {people:,}", usage.seconds, note=note)
 
 
 def _write_export(path: Path, minutes: int) -> Path:

@@ -1,28 +1,28 @@
-"""Reports and exports, on a simulated study: at the paper's size with `full`, else a small one."""
+"""Whole experiments, reports and exports, on a simulated study: the paper's size with `full`."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-from sklearn.manifold import TSNE
-
-from anxdb.db.models.descriptions import MAPPED_WINDOWS
-from anxdb.learning.distances import embed
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
 from anxdb.stages.simulate import Design, simulate
-from benchmarks.harness import ANXDB, Row, median_seconds, run_command
+from benchmarks.harness import ANXDB, Row, run_command
 
 SINGLE_SETS = ["F1", "F2", "F3", "F4", "F5"]
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
     people = 111 if full else 12
-    # A report never reads the signals, so their rate is kept low.
-    design = Design(participants=people, outside_participants=None if full else 6, rate=128, seed=7)
-    study = simulate(scratch / "study", design)
+    study = simulate(
+        scratch / "study", Design(participants=people, outside_participants=None if full else 6, seed=7)
+    )
+    grid = [] if full else ["--feature-sets", ",".join(SINGLE_SETS), "--classifiers", "C1"]
+    for recipe, run in product(("paper", "default"), ("extraction included", "again")):
+        usage = run_command(*ANXDB, "-C", study.root, "run-experiment", recipe, *grid)
+        task = f"{'whole' if full else 'small'} `{recipe}` experiment, {run}, {people} simulated people"
+        yield Row(task, usage.seconds, note=f"{usage.peak_mb:,.0f} MB")
     default = ExperimentRecipe.load("default")
-    run_experiment(study, default if full else default.changed(feature_sets=SINGLE_SETS, classifiers=["C1"]))
     dense = default.changed(features="dense", feature_sets=SINGLE_SETS, classifiers=["C1"], train=["A1"])
     run_experiment(study, dense.changed(test=["A2", "A3"] if full else ["A3"]), name="dense")
 
@@ -39,12 +39,3 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
         yield Row(
             f"{task}, {people} simulated people", usage.seconds, note=f"{target}{usage.peak_mb:,.0f} MB"
         )
-
-    X = np.random.default_rng(7).normal(size=(MAPPED_WINDOWS, 16))
-    yield Row(
-        f"t-SNE of {MAPPED_WINDOWS} windows",
-        median_seconds(lambda: embed(X, seed=0), repeats=1),
-        "scikit-learn's defaults",
-        median_seconds(lambda: TSNE(random_state=0).fit_transform(X), repeats=1),
-        "the same library, with fewer iterations and a coarser tree",
-    )

@@ -28,8 +28,9 @@ ROWS = [
 ]
 # Imports come before the clock starts, so that kills land in the work and not in start-up.
 CHILD = """
-import sys, sklearn.linear_model, xgboost
-import anxdb.cli, anxdb.stages.feature_files, anxdb.stages.ingest.cohort, anxdb.stages.experiment.compute
+import importlib, sys, anxdb.cli
+stage = {"import": "ingest.cohort", "extract": "feature_files", "run-experiment": "experiment.compute"}
+importlib.import_module("anxdb.stages." + stage[sys.argv[3]])
 print(flush=True)
 anxdb.cli.main(sys.argv[1:])
 """

@@ -50,8 +50,8 @@ def lab(study, run):
     return study
 
 
-def contents(study, *, leaving_out=()):
-    """Every row of every relation, to compare before and after."""
-    with snapshot(study) as duck:
-        names = [name for name in relation_names(study) if name not in leaving_out]
-        return {name: duck.execute(f"from {name} order by all").fetchall() for name in names}
+def contents(study):
+    """Every row of every relation, to compare before and after. The reports' only rearrange the others."""
+    queries = {name: f"from {name} order by all" for name in relation_names(study) if "reported_" not in name}
+    with snapshot(study, *queries.values()) as duck:
+        return {name: duck.execute(query).fetchall() for name, query in queries.items()}

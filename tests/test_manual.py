@@ -1,4 +1,4 @@
-"""The commands in the manual's `sh` blocks run, page by page, in an empty folder."""
+"""The commands in the manual's `sh` blocks run, page by page. Those in `console` blocks are parsed."""
 
 import os
 import re
@@ -12,7 +12,8 @@ from tests.test_help import assert_parses
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SELF_CONTAINED = ["staff.md", "running.md"]
+NEED_RESULTS = ["sql.md", "reports.md"]
+SMALL_GRID = "--train A1 --test A2 --feature-sets F1 --classifiers C1"
 
 
 def blocks(page, language):
@@ -30,11 +31,16 @@ def command_lines(page, language="sh"):
     ]
 
 
-@pytest.mark.parametrize("name", SELF_CONTAINED)
-def test_the_pages_commands_run(name, run, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    lines = command_lines(ROOT / "docs" / name)
-    assert lines
+@pytest.mark.parametrize("page", [page for page in PAGES if command_lines(page)], ids=lambda page: page.name)
+def test_the_pages_commands_run(page, run, simulated, tmp_path, monkeypatch):
+    lines = command_lines(page)
+    makes_its_own_study = any(words[1] in ("init", "simulate") for words in lines)
+    monkeypatch.chdir(tmp_path if makes_its_own_study else simulated.root)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    Path("my-query.sql").write_text("from results", encoding="utf-8")
+    if page.name in NEED_RESULTS:
+        for recipe in ("paper", "default"):
+            run(None, "run-experiment", recipe, *SMALL_GRID.split())
     for program, *arguments in lines:
         if program == "cd":
             os.chdir(*arguments)
