@@ -1,9 +1,17 @@
 """From an ECG and EDA lab session to the tables of a paper, with every step a row that SQL can reach."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anxdb.errors import AnxdbError
+
+if TYPE_CHECKING:
+    from anxdb.db.study import Study as open  # noqa: N813
+    from anxdb.features.eda import eda_features
+    from anxdb.features.hrv import hrv_features
+    from anxdb.signals.beats import find_beats
+    from anxdb.stages.saved_models import load_model
+    from anxdb.stages.stream import Stream
 
 # Loaded on first use, so that the command line starts without NumPy, numba or SQLAlchemy.
 _HOMES = {
@@ -15,7 +23,7 @@ _HOMES = {
     "Stream": "anxdb.stages.stream:Stream",
 }
 
-__all__ = ["AnxdbError", *_HOMES]
+__all__ = ["AnxdbError", "Stream", "eda_features", "find_beats", "hrv_features", "load_model", "open"]
 
 
 def __getattr__(name: str) -> Any:

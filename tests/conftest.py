@@ -17,6 +17,13 @@ settings.load_profile("quick")
 os.environ.pop("ANXDB_STUDY", None)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests go to one worker, so that its costly fixtures are built once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real recordings beside the checkout."""

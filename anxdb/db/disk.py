@@ -12,6 +12,8 @@ from anxdb.errors import AnxdbError
 
 PRIVATE_FOLDER = 0o700
 PRIVATE_FILE = 0o600
+# A kill can leave a draft folder, with participants' data in it, so it is never hidden.
+INCOMPLETE = ".anxdb-incomplete"
 
 
 def make_folder(path: Path) -> None:
@@ -25,7 +27,9 @@ def make_folder(path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write. It becomes `path`, durably, only if the block succeeds."""
-    draft = _draft_of(path)
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise AnxdbError(f"{path} cannot be written. Name a plain file in a folder that exists.")
+    draft = path.with_name(f".draft-{uuid4().hex[:8]}-{path.name}")
     try:
         draft.touch(PRIVATE_FILE)
         yield draft
@@ -41,12 +45,13 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a draft folder to fill. It becomes `path`, absent or empty until then, if the block succeeds."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise AnxdbError(f"{path} already exists and is not an empty folder. Choose another name.")
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
     # An existing folder is filled from inside: a shell may be standing in it, or a drive mounted on it.
-    draft = _draft_of(path / path.name if path.exists() else path)
+    draft = (path if path.exists() else path.parent) / f"{path.name}{INCOMPLETE}"
+    if path.exists() and (not path.is_dir() or set(path.iterdir()) - {draft}):
+        raise AnxdbError(f"{path} already exists and is not an empty folder. Choose another name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(draft, ignore_errors=True)
     try:
         make_folder(draft)
         yield draft
@@ -67,10 +72,6 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     make_folder(parent)
     with TemporaryDirectory(prefix=".scratch-", dir=parent) as folder:
         yield Path(folder)
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".draft-{uuid4().hex[:8]}-{path.name}")
 
 
 def _sync_folder(path: Path) -> None:

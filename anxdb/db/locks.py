@@ -4,20 +4,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from anxdb.db.disk import PRIVATE_FILE, make_folder
 
-Job = Literal["compute", "import", "backup"]
+# An experiment is a compute job that also takes a lock of its own, only so that others can see it running.
+Job = Literal["compute", "import", "backup", "experiment"]
+EVERY_JOB: tuple[Job, ...] = ("compute", "import", "backup")
 
 
 @contextmanager
 def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
     """Wait until no one else is doing these jobs (by default, any job), and keep them out. Re-entrant."""
     with ExitStack() as held:
-        for job in jobs or get_args(Job):
+        for job in jobs or EVERY_JOB:
             lock = _lock(root, job)
             try:
                 held.enter_context(lock.acquire(timeout=0.2))

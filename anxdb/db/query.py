@@ -96,7 +96,7 @@ def _views(db: Session) -> dict[str, Callable[[], str]]:
         **{name: partial(str, relation.script) for name, relation in scripted_relations().items()},
         **feature_relations(db),
         "stored.predictions": partial(parquet_query, db, "predictions", _PREDICTION_COLUMNS),
-        "live.jobs": lambda: f"select {sql_text(is_running(root, 'compute'))}::boolean as computing",
+        "live.jobs": lambda: f"select {sql_text(is_running(root, 'experiment'))}::boolean as experimenting",
     }
 
 

@@ -1,14 +1,17 @@
 """Backing a study up: a verified folder that is consistent even while others write."""
 
+import glob
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import text
 
 from anxdb.db.copying import copy_sqlite, fill_record
-from anxdb.db.disk import make_folder, new_folder, replacing
+from anxdb.db.disk import INCOMPLETE, make_folder, new_folder, replacing
+from anxdb.db.engine import explaining_failures
 from anxdb.db.locks import exclusively
 from anxdb.db.migrate import known_formats, migrate
 from anxdb.db.models.base import now
@@ -22,6 +25,7 @@ from anxdb.progress import track
 MANIFEST = "backup.json"
 # What a study holds besides its record, settings and store.
 OWN_FILES = (KEY_FILE, WITHDRAWN_FILE, ".gitignore", "pipelines/**/*", "reports/**/*")
+_DATED = "[0-9]" * 8 + "-??????-??????"
 
 
 def backup(study: Study, folder: Path | None = None) -> Path:
@@ -29,8 +33,12 @@ def backup(study: Study, folder: Path | None = None) -> Path:
 
     An existing folder with something in it gets a dated subfolder.
     """
-    folder = _destination(study, folder)
+    folder = _destination(study.root, folder)
     with exclusively(study.root, "backup"), new_folder(folder) as draft:
+        for killed in set(folder.parent.glob(f"{glob.escape(study.root.name)}-{_DATED}{INCOMPLETE}")) - {
+            draft
+        }:
+            shutil.rmtree(killed)
         _copy_record(study, draft)
         checksums = _listed_files(Study(draft, accept_old=True))
         for name, sha256 in track(checksums.items(), "Backing up"):
@@ -47,6 +55,18 @@ def backup(study: Study, folder: Path | None = None) -> Path:
         if study.format == known_formats()[-1]:
             with study.write() as db:
                 record_copy(db, "backup", folder)
+    return folder
+
+
+def backup_or_rescue(root: Path) -> Path:
+    """A backup or, of a study too damaged for that, a plain copy of all that is left."""
+    with suppress(AnxdbError):
+        return backup(Study(root, accept_old=True))
+    folder = _destination(root, None)
+    with new_folder(folder := folder.with_name(f"{folder.name}-damaged")) as draft:
+        shutil.copytree(root, draft, dirs_exist_ok=True, ignore=shutil.ignore_patterns("locks"))
+        with suppress(AnxdbError):
+            _copy_record(Study(root, accept_old=True), draft)
     return folder
 
 
@@ -75,22 +95,22 @@ def copy_file(source: Path, target: Path) -> str:
     return hash_file(target)
 
 
-def _destination(study: Study, folder: Path | None) -> Path:
-    parent = (folder or study.root.with_name(f"{study.root.name}-backups")).resolve()
-    if parent.is_relative_to(study.root):
+def _destination(root: Path, folder: Path | None) -> Path:
+    parent = (folder or root.with_name(f"{root.name}-backups")).resolve()
+    if parent.is_relative_to(root):
         raise AnxdbError(f"{parent} is inside the study, and would be lost with it. Name a folder outside.")
     if (parent / MANIFEST).exists():
         raise AnxdbError(f"{parent} is already a backup. Name a new folder.")
     if folder and not (parent.is_dir() and any(parent.iterdir())):
         return parent
-    return parent / f"{study.root.name}-{now():%Y%m%d-%H%M%S-%f}"
+    return parent / f"{root.name}-{now():%Y%m%d-%H%M%S-%f}"
 
 
 def _copy_record(study: Study, folder: Path) -> None:
     """A backup's record is always SQLite, so that it opens anywhere."""
     settings = replace(study.settings, database=None)
     settings.write(folder)
-    with replacing(folder / RECORD_FILE) as draft:
+    with replacing(folder / RECORD_FILE) as draft, explaining_failures(record_url(folder, settings)):
         if study.settings.database:
             with study.read() as db:
                 fill_record(record_url(folder, settings).set(database=str(draft)), db.connection())

@@ -39,14 +39,19 @@ def ensure_cohort(db: Session, name: str, *, simulated: bool = False) -> Cohort:
 
 
 def add_protocol_datasets(db: Session, cohort: Cohort, protocol: Protocol) -> None:
-    """Give each of a protocol's rated activities its dataset, unless that name is taken."""
+    """Give each of a protocol's rated activities its place in a dataset."""
     wanted: dict[str, list[str]] = {}
     for step in protocol.activities:
         if step.rated or step.dataset:
             wanted.setdefault(step.dataset or step.name, []).append(step.name)
     for name, activity_names in wanted.items():
-        if name.casefold() not in _datasets(db):
+        datasets = _datasets(db)
+        if name.casefold() in datasets and datasets[name.casefold()].cohort_id != cohort.id:
+            name = f"{cohort.name}-{name}"
+        if (dataset := datasets.get(name.casefold())) is None:
             add_dataset(db, name, cohort, activity_names)
+        elif dataset.activity_names is not None:
+            dataset.activity_names = sorted({*dataset.activity_names, *activity_names})
 
 
 def add_dataset(db: Session, name: str, cohort: Cohort, activity_names: Sequence[str] = ()) -> Dataset:

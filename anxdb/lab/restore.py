@@ -15,12 +15,13 @@ from anxdb.db.disk import PRIVATE_FILE, make_folder, new_folder, scratch_folder
 from anxdb.db.engine import PASSWORD_VARIABLE, explaining_failures, open_engine
 from anxdb.db.locks import exclusively
 from anxdb.db.migrate import migrate
-from anxdb.db.models.custody import Copy
+from anxdb.db.models.custody import Copy, Withdrawal
 from anxdb.db.settings import SETTINGS_FILE, Settings
 from anxdb.db.store import STORE, sweep
 from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
 from anxdb.errors import AnxdbError
-from anxdb.lab.backup import MANIFEST, backup, copy_file, own_files
+from anxdb.hashing import hash_file
+from anxdb.lab.backup import MANIFEST, backup, backup_or_rescue, copy_file, own_files
 from anxdb.lab.copies import record_copy
 from anxdb.lab.withdrawal import repeat_withdrawals, withdrawn_hashes
 from anxdb.progress import track
@@ -29,26 +30,30 @@ from anxdb.progress import track
 def restore(source: Path, root: Path) -> Path | None:
     """Verify a backup, then make it the study at `root`. Those who have withdrawn from that study stay out.
 
-    A study that is already there is backed up first, if it is sound. That backup's folder is returned.
+    A study that is already there is copied first, and that copy's folder is returned.
     """
-    if not (root / SETTINGS_FILE).exists():
+    checksums = _manifest(source)
+    if not any((root / name).exists() for name in (SETTINGS_FILE, KEY_FILE)):
         with new_folder(root) as draft:
-            _unpack(source, draft)
+            _unpack(source, checksums, draft)
         return None
-    if (root / KEY_FILE).exists() and (root / KEY_FILE).read_bytes() != (source / KEY_FILE).read_bytes():
+    if (root / KEY_FILE).exists() and hash_file(root / KEY_FILE) != checksums[KEY_FILE]:
         raise AnxdbError(f"{source} is a backup of another study than {root}. Restore it to a new folder.")
-    with exclusively(root), scratch_folder(root / STORE) as scratch:
-        restored = _unpack(source, scratch)
-        repeat_withdrawals(restored, withdrawn_hashes(root))
-        safety = None
-        with suppress(AnxdbError):  # A damaged study is the usual reason to restore.
-            safety = backup(Study(root, accept_old=True))
-        with suppress(AnxdbError):
-            _carry_copies(Study(root), restored)
-        _take_over(restored, root)
-    if safety:
-        with exclusively(root):
-            sweep(Study(root))
+    if not (root / SETTINGS_FILE).exists():
+        copy_file(source / SETTINGS_FILE, root / SETTINGS_FILE)
+    settings = Settings.read(root)
+    with exclusively(root):
+        safety = backup_or_rescue(root)
+        with scratch_folder(root / STORE) as scratch:
+            restored = _unpack(source, checksums, scratch)
+            withdrawn = withdrawn_hashes(root)
+            with suppress(AnxdbError):  # An unreadable record is the usual reason to restore.
+                withdrawn |= _carry_over(Study(root, accept_old=True), restored)
+            with restored.write() as db:
+                record_copy(db, "backup", safety)
+            repeat_withdrawals(restored, withdrawn)
+            _take_over(restored, root, settings)
+        sweep(Study(root))
     return safety
 
 
@@ -68,13 +73,15 @@ def move_record(study: Study, address: str) -> Path:
     return safety
 
 
-def _unpack(source: Path, folder: Path) -> Study:
-    try:
-        checksums: dict[str, str] = json.loads((source / MANIFEST).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise AnxdbError(
-            f"{source} is not a backup: it has no readable {MANIFEST}. Name a backup's folder."
-        ) from None
+def _manifest(source: Path) -> dict[str, str]:
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        checksums = json.loads((source / MANIFEST).read_bytes())
+        if isinstance(checksums, dict) and KEY_FILE in checksums:
+            return checksums
+    raise AnxdbError(f"{source} is not a backup: it has no readable {MANIFEST}. Name one backup's folder.")
+
+
+def _unpack(source: Path, checksums: dict[str, str], folder: Path) -> Study:
     for name, sha256 in track(checksums.items(), "Verifying"):
         inside = (folder / name).resolve().is_relative_to(folder.resolve())
         if not (inside and (source / name).is_file() and copy_file(source / name, folder / name) == sha256):
@@ -88,22 +95,22 @@ def _unpack(source: Path, folder: Path) -> Study:
     return study
 
 
-def _carry_copies(current: Study, restored: Study) -> None:
-    """Copies made since the backup still exist, and a later withdrawal must still list them."""
+def _carry_over(current: Study, restored: Study) -> set[str]:
+    """Note the copies made since the backup, which a later withdrawal must list. Returns who withdrew."""
     with current.read() as old, restored.write() as new:
         known = set(new.scalars(select(Copy.location)))
         for copy in old.execute(select(Copy.kind, Copy.location, Copy.made_at, Copy.last_participant_id)):
             if copy.location not in known:
                 new.add(Copy(**copy._asdict()))
+        return set(old.scalars(select(Withdrawal.code_hash)))
 
 
-def _take_over(restored: Study, root: Path) -> None:
+def _take_over(restored: Study, root: Path, settings: Settings) -> None:
     """Files go in first and the record last, so that the study is whole whenever this is stopped."""
     stored = [path for path in (restored.root / STORE).rglob("*") if path.is_file()]
     for name in [path.relative_to(restored.root) for path in stored] + own_files(restored.root):
         make_folder((root / name).parent)
         (restored.root / name).replace(root / name)
-    settings = Settings.read(root)
     if settings.database:
         with restored.read() as db:
             fill_record(record_url(root, settings), db.connection())

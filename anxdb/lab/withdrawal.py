@@ -1,10 +1,13 @@
 """Erasing a person from a study, and keeping them out."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from sqlalchemy import delete, func, select, update
@@ -18,9 +21,10 @@ from anxdb.db.models.people import LabSession, Participant, Seat
 from anxdb.db.models.recordings import Contributor, SignalFile, StoredFile
 from anxdb.db.store import NewFiles, new_files, sweep
 from anxdb.db.study import Study, current_user
+from anxdb.errors import AnxdbError
 from anxdb.lab.copies import copies_holding
 from anxdb.lab.participants import find_participant, withdrawal_hashes
-from anxdb.lab.scrubbing import note_events, scrub_mentions
+from anxdb.lab.scrubbing import about_sessions, scrub_mentions
 
 # The hashes are kept beside the record too, for when a restore has to replace a record that is unreadable.
 WITHDRAWN_FILE = "withdrawn.txt"
@@ -34,6 +38,13 @@ class Erasure:
     enrolments: dict[int, str]
     counts: dict[str, int]
     copies: list[str]
+
+
+class _Name(NamedTuple):
+    """A code, which is unique in its cohort, or a person's link, which has no cohort."""
+
+    text: str
+    cohort: int | None
 
 
 def plan_withdrawal(study: Study, code: str, cohort: str | None = None) -> Erasure:
@@ -141,7 +152,13 @@ def _predictions_without(
         listed = db.execute(select(StoredFile.id, StoredFile.path).filter_by(collection="predictions")).all()
     rewritten = {}
     for file_id, path in listed:
-        table = pq.read_table(study.root / path)
+        try:
+            with pq.ParquetFile(study.root / path) as file:
+                table = file.read()
+        except (pa.ArrowException, OSError):
+            raise AnxdbError(
+                f"{path} is damaged, so no one was erased. First run: anxdb check --mend"
+            ) from None
         kept = table.filter(pc.field("activity_id").isin(others or [0]))
         if len(kept) < len(table):
             rewritten[file_id] = files.write_table("predictions", kept, compression="zstd")
@@ -151,16 +168,43 @@ def _predictions_without(
 def _erase_rows(study: Study, db: Session, ids: Collection[int]) -> None:
     """Bulk statements throughout: deleting through the ORM would copy the values into the audit trail."""
     sessions = set(db.scalars(select(Seat.session_id).where(Seat.participant_id.in_(ids))))
-    for participant in db.scalars(select(Participant).where(Participant.id.in_(ids))).all():
-        _remember(db, _hashes(study, participant))
-        for name in filter(None, (participant.code, participant.person)):
-            scrub_mentions(db, name, sessions)
+    _forget_names(study, db, ids, sessions)
     shared = select(Contributor.file_id).where(Contributor.participant_id.in_(ids))
     db.execute(delete(StoredFile).where(StoredFile.id.in_(shared)))
     db.execute(delete(Activity).where(Activity.participant_id.in_(ids)))
     db.execute(delete(Participant).where(Participant.id.in_(ids)))
     emptied = sessions - set(db.scalars(select(Seat.session_id).where(Seat.session_id.in_(sessions))))
-    about_them = (AuditEvent.table_name == "sessions") & AuditEvent.row_id.in_(emptied)
-    db.execute(delete(AuditEvent).where(about_them | AuditEvent.id.in_(note_events(db, emptied))))
+    db.execute(delete(AuditEvent).where(about_sessions(emptied)))
     db.execute(delete(LabSession).where(LabSession.id.in_(emptied)))
     db.add(AuditEvent(actor=current_user(), action="withdraw", table_name="participants"))
+
+
+def _forget_names(study: Study, db: Session, ids: Collection[int], sessions: Collection[int]) -> None:
+    """Hash and blank the person's code and link, and any earlier ones that were theirs alone."""
+    names = _names_ever_held(db)
+    others = {name for owner, held in names.items() if owner not in ids for name in held}
+    for participant in db.scalars(select(Participant).where(Participant.id.in_(ids))).all():
+        _remember(db, _hashes(study, participant))
+        for name in names[participant.id]:
+            if name not in others:
+                code, person = (name.text, None) if name.cohort else (participant.code, name.text)
+                _remember(db, set(withdrawal_hashes(study.secret, participant.cohort.name, code, person)))
+            has_namesake = any(other.text == name.text for other in others)
+            scrub_mentions(db, name.text, sessions, has_namesake=has_namesake)
+
+
+def _names_ever_held(db: Session) -> dict[int, set[_Name]]:
+    names: dict[int, set[_Name]] = {}
+    edits = select(AuditEvent.row_id, AuditEvent.before).filter_by(table_name="participants", action="edit")
+    earlier = defaultdict(list)
+    for row_id, before in db.execute(edits):
+        earlier[row_id].append(before)
+    for each in db.scalars(select(Participant)):
+        versions = [{"code": each.code, "person": each.person}, *filter(None, earlier[each.id])]
+        names[each.id] = {
+            _Name(values[key].lower(), cohort)
+            for values in versions
+            for key, cohort in (("code", each.cohort_id), ("person", None))
+            if values.get(key)
+        }
+    return names

@@ -39,11 +39,13 @@ class Selection(Section):
 class Calibration(Section):
     """Expressing each window relative to the same person's other windows.
 
-    Features are compared as logarithms if `log`, except those named in `square_root`.
+    Features are compared as logarithms if `log`, except those named in `square_root`. A baseline activity
+    that has a label, as WESAD's does, gives only its first `labelled_baseline_s` to calibration.
     """
 
     against: Literal["nothing", "baseline", "other-activities"] = "nothing"
     baseline_activity: str = "baseline"
+    labelled_baseline_s: float = Field(default=120, gt=0)
     log: bool = False
     square_root: tuple[str, ...] = ()
 

@@ -14,7 +14,7 @@ from anxdb.readers.layout import MISSING, Layout, open_bytes
 from anxdb.readers.recording import FloatArray
 from anxdb.readers.text import SEPARATORS
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 22
 PARSING_THREADS = 3
 
 _ONLY_SPACES = re.compile(rb"^ +(?=\r?$)", re.MULTILINE)

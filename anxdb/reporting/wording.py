@@ -27,7 +27,8 @@ _UNDEFINED = {
 }
 _CALIBRATION = {
     "nothing": "",
-    "baseline": "Each person's mean over their {baseline_activity} activity was subtracted, and those "
+    "baseline": "Each person's mean over their {baseline_activity} activity (or its first "
+    "{labelled_baseline_s:g} s, where it has a label) was subtracted, and those "
     "windows were neither trained on nor scored.",
     "other-activities": "Each person's mean over their other activities was subtracted, which uses "
     "unlabelled data of the people tested.",

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from anxdb.db.disk import new_folder
+from anxdb.db.disk import INCOMPLETE, new_folder
 from anxdb.db.locks import exclusively
 from anxdb.db.query import relation_names, snapshot
 from anxdb.db.study import Study
@@ -35,7 +35,7 @@ def export(
             raise AnxdbError(f"{path} already exists, and was left as it is. Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         # DuckDB insists on creating its file and log itself, so they are kept private by their folder.
-        with TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
+        with TemporaryDirectory(INCOMPLETE, f"{path.name}-", dir=path.parent) as folder:
             write_database(duck, relations, draft := Path(folder) / "export.duckdb")
             _record(study, path)
             draft.rename(path)

@@ -46,7 +46,7 @@ def test_every_format_gives_the_same_rows(lab, run, tmp_path):
         pd.read_csv(io.StringIO(run(lab, "sql", query, "--format", "csv").stdout)).to_dict("records")
         == expected
     )
-    run(lab, "sql", query, "--format", "parquet", "--out", tmp_path / "rows.parquet")
+    run(lab, "sql", query, "--out", tmp_path / "rows.parquet")
     assert pd.read_parquet(tmp_path / "rows.parquet").to_dict("records") == expected
     assert run(lab, "sql", "-", input=query).stdout.split()[-2:] == ["P01", "150"]
 

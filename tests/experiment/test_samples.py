@@ -1,15 +1,18 @@
 import numpy as np
 import pytest
 
+from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.samples import CannotRunError
 from anxdb.stages.experiment.datasets import Datasets
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.windows import Windows
 
 
-def windows(study, source="features", **settings):
+def windows(study, source=None, **settings):
     recipe = ExperimentRecipe.load("default").changed(**settings)
-    return Windows(study, recipe, Datasets.read(study), ["A1", "Ws", "APD"], source)
+    return Windows(
+        study, recipe, Datasets.read(study), ["A1", "Ws", "APD"], FeatureRecipe.load("default"), source
+    )
 
 
 @pytest.mark.parametrize(
@@ -27,9 +30,22 @@ def test_windows_are_relative_to_the_persons_own(extracted, against, reference):
     assert samples.X[:, 0] == pytest.approx(expected.change.to_numpy(), abs=1e-3)
 
 
-def test_a_baseline_that_calibrates_is_never_trained_on_or_scored(extracted):
+def test_the_minutes_that_calibrate_are_never_trained_on_or_scored(extracted):
+    expected = extracted.sql("""
+        select f.MeanNN - avg(b.MeanNN) as change
+        from features f join features b using (cohort, participant)
+        where cohort = 'wesad' and b.activity = 'baseline' and b.start_s <= 60
+            and (f.activity = 'stress' or f.start_s >= 120)
+        group by participant, f.activity, f.start_s, f.MeanNN order by participant, f.activity, f.start_s
+    """)
+    samples = windows(extracted, calibration={"against": "baseline"}).samples(("Ws",), ["MeanNN"])
+    assert samples.X[:, 0] == pytest.approx(expected.change.to_numpy(), abs=1e-3)
+
+
+def test_a_class_that_is_all_used_to_calibrate_is_named(extracted):
+    found = windows(extracted, calibration={"against": "baseline", "labelled_baseline_s": 1000})
     with pytest.raises(CannotRunError, match="Ws has only one class, since its baselines"):
-        windows(extracted, calibration={"against": "baseline"}).samples(("Ws",), ["MeanNN"])
+        found.samples(("Ws",), ["MeanNN"])
 
 
 def test_a_missing_baseline_is_named(extracted):

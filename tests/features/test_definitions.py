@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from anxdb.features.definitions import EDA_NAMES, FEATURE_SETS, FEATURES, QUALITY_COLUMNS
-from anxdb.features.manual import reference_page
 from anxdb.features.recipe import FeatureRecipe
+from docs.features import reference_page
 
 
 def test_the_sets_have_the_sizes_of_table_3():

@@ -123,3 +123,10 @@ def test_a_dry_run_says_where_a_file_would_go(lab, export, run):
     assert "10 s of ECG at 128 Hz for P1" in run(lab, "import", "signal", export(), "--dry-run").stdout
     assert not stored_files(lab)
     assert not lab.rows("from signal_files")
+
+
+@pytest.mark.parametrize("participant", [None, "P1"])
+def test_importing_again_with_another_offset_does_not_pass_for_a_correction(lab, export, participant):
+    import_signals(lab, [export()], participant=participant)
+    with pytest.raises(AnxdbError, match=r"ecg\.csv.*anxdb recording edit 1 --clock-offset -1"):
+        import_signals(lab, [export()], participant=participant, clock_offset_s=-1)

@@ -63,6 +63,21 @@ def test_a_ruined_study_is_restored(simulated, run, tmp_path):
     assert contents(simulated) == before
 
 
+def test_restoring_over_a_damaged_file_keeps_the_newer_record(simulated, run, tmp_path):
+    run(simulated, "backup", tmp_path / "safe")
+    run(simulated, "participant", "add", "newer")
+    first_signal(simulated).unlink()
+    kept = run(simulated, "restore", tmp_path / "safe", "--yes").stdout.splitlines()[0].split(" in ")[-1]
+    assert "newer" in set(anxdb.open(kept).sql("from participants")["participant"])
+
+
+def test_a_killed_backups_draft_is_cleared_by_the_next(study, tmp_path):
+    killed = tmp_path / "study-backups/study-20260302-100500-000000.anxdb-incomplete"
+    killed.mkdir(parents=True)
+    made = backup(study)
+    assert list(killed.parent.iterdir()) == [made]
+
+
 def test_a_damaged_backup_is_refused(simulated, run, tmp_path):
     first_signal(anxdb.open(backup(simulated, tmp_path / "safe"))).write_bytes(b"x")
     assert "has changed" in run(None, "restore", tmp_path / "safe", tmp_path / "again", status=1).output

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from anxdb import AnxdbError
+from anxdb.bundled import PIPELINES
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.participants import enrol, find_participant
 from anxdb.lab.responses import record_response
@@ -161,6 +162,35 @@ def test_an_edited_questionnaire_is_a_new_version_and_old_labels_stand(study, ru
         {"version": 2, "label": 0},
     ]
     assert study.rows("select people from datasets where dataset = 'maths'") == [{"people": 2}]
+
+
+def test_a_protocols_new_activity_joins_its_dataset(lab, run):
+    recipe = lab.root / "pipelines/protocols/longer.toml"
+    recipe.parent.mkdir(parents=True, exist_ok=True)
+    paper = (PIPELINES / "protocols/paper.toml").read_text()
+    recipe.write_text(paper + '[[activities]]\nname = "toast"\nminutes = 2\ndataset = "A1"')
+    run(lab, "session", "add", "--protocol", "longer")
+    run(lab, "activity", "add", "P02", "toast", "--label", 1)
+    assert lab.rows("select dataset, activity from dataset_activities") == [
+        {"dataset": "A1", "activity": "toast"}
+    ]
+
+
+def test_a_time_alone_is_on_the_sessions_day(simulated, run):
+    run(
+        simulated,
+        "activity",
+        "add",
+        "P001",
+        "toast",
+        "--session",
+        "S001",
+        "--start",
+        "11:00",
+        "--end",
+        "11:02",
+    )
+    assert simulated.rows("from activities")[-1]["started_at"] == datetime(2025, 1, 6, 11, tzinfo=UTC)
 
 
 def test_a_misspelt_recipe_key_is_named(study, run):

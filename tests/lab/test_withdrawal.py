@@ -85,7 +85,9 @@ def test_declining_erases_nothing(analysed, run):
 
 def test_neither_an_old_sheet_nor_a_backup_brings_them_back(analysed, run, tmp_path):
     run(analysed, "backup", tmp_path / "safe")
-    assert f"Still holds them: backup {tmp_path / 'safe'}" in run(analysed, "withdraw", CODE, "--yes").output
+    assert (
+        f"Will still hold them: backup {tmp_path / 'safe'}" in run(analysed, "withdraw", CODE, "--yes").output
+    )
     (tmp_path / "old.csv").write_text(f"participant,person\n{CODE.upper()},\nX1,okapi\nX2,\n")
     run(analysed, "import", "participants", tmp_path / "old.csv")
     assert set(analysed.sql("from participants where participant like 'X%'")["participant"]) == {"X2"}
@@ -104,6 +106,24 @@ def test_an_interrupted_withdrawal_is_noticed_and_finished(analysed, run, monkey
     assert "withdrawal was stopped" in run(analysed, "check", status=1).output
     run(analysed, "check", "--mend")
     assert not signal.exists()
+    assert "already been erased" in run(analysed, "withdraw", CODE).output
+
+
+def test_a_namesake_in_another_cohort_is_left_alone(lab, run):
+    run(lab, "participant", "add", "P01", "--cohort", "other")
+    run(lab, "session", "note", "S001", "P01 coughed")
+    run(lab, "withdraw", "P01", "--cohort", "other", "--yes")
+    assert lab.rows("select text from notes") == [{"text": "P01 coughed"}]
+
+
+def test_an_earlier_code_is_withdrawn_too(lab, run, tmp_path):
+    run(lab, "session", "note", "S001", "P01 coughed")
+    run(lab, "backup", tmp_path / "safe")
+    run(lab, "participant", "edit", "P01", "--code", "P001")
+    run(lab, "withdraw", "P001", "--yes")
+    assert lab.rows("select text from notes") == [{"text": "[withdrawn] coughed"}]
+    run(lab, "restore", tmp_path / "safe", "--yes")
+    assert list(lab.sql("from participants")["participant"]) == ["P02", "P03"]
 
 
 @pytest.mark.parametrize("collection", ["features", "predictions"])
@@ -113,6 +133,8 @@ def test_a_damaged_derived_file_is_rebuilt(analysed, run, collection):
     for path in (analysed.root / "store" / collection).rglob("*.parquet"):
         path.write_bytes(b"x")
     assert "check --mend" in run(analysed, "check", status=1).output
+    if collection == "predictions":
+        assert "check --mend" in run(analysed, "withdraw", CODE, "--yes", status=1).output
     run(analysed, "check", "--mend")
     run(analysed, *EXPERIMENT.split())
     assert analysed.sql(query).round(9).equals(before[0].round(9))

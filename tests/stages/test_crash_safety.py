@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+from anxdb.db.locks import exclusively
 from anxdb.stages.create import create_study
 from tests import crashes
 
@@ -58,7 +59,8 @@ def test_ctrl_c_stops_without_a_traceback(plan, study, run):
     process.send_signal(signal.SIGINT)
     status, errors = crashes.finish(process)
     assert (status, "Traceback" in errors) == (130, False), errors
-    assert study.rows("select state from experiments") == [{"state": "interrupted"}]
+    with exclusively(study.root, "compute"):  # As a later extraction would hold it.
+        assert study.rows("select state from experiments") == [{"state": "interrupted"}]
 
 
 def test_two_runs_at_once_do_no_harm(plan, undisturbed, study, run, on_each_database):

@@ -72,10 +72,10 @@ def staff(visit, study):
 
 @pytest.fixture
 def seated(staff, study):
-    """Staff, with Ann, Bob and Cy (participants 1 to 3) seated in session 1 and wearing devices A to C."""
+    """Staff, with P01, P02 and P03 (participants 1 to 3) seated in session 1 and wearing devices A to C."""
     staff.send("/sessions")
-    for code in ("Ann", "Bob", "Cy"):
-        staff.send("/sessions/1/seats", code=code, consent="on", ecg_device=f"unit{code[0]}")
+    for code, device in {"P01": "unitA", "P02": "unitB", "P03": "unitC"}.items():
+        staff.send("/sessions/1/seats", code=code, consent="on", ecg_device=device)
     with study.read() as db:
         assert len(db.scalars(select(LabSession)).one().seats) == 3
     return staff

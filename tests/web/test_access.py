@@ -14,7 +14,7 @@ ANSWERS = {f"answer-Q{number}": "3" for number in range(1, 6)}
 
 @pytest.fixture
 def link(seated, do_turn):
-    """The path by which Ann answers for her speech, which is activity 1."""
+    """The path by which P01 answers for her speech, which is activity 1."""
     do_turn("2-1")
     seated.send("/activities/1/link")
     return re.search(r"/answer/\w+", seated.get("/activities/1/link").text)[0]
@@ -36,7 +36,7 @@ def test_no_route_gives_data_or_saves_without_signing_in(visit, study, seated, l
         for method in rule.methods & {"GET", "POST"}:
             fields = {"csrf_token": visitor.csrf_token(), "code": "Dee", "consent": "on", "reason": "x"}
             response = visitor.open(path, method=method, data=fields)
-            assert not re.search(r"\b(Ann|Bob|Cy|S001|unitA|ra1)\b", response.text), path
+            assert not re.search(r"\b(P01|P02|P03|S001|unitA|ra1)\b", response.text), path
             if not (response.status_code == 303 and response.location.startswith("/sign-in")):
                 public.add(rule.rule)
     assert public == {
@@ -53,7 +53,7 @@ def test_no_route_gives_data_or_saves_without_signing_in(visit, study, seated, l
 def test_a_link_shows_five_questions_and_names_nobody(visit, study, link):
     page = visit(study, staff=False).get(link).text
     assert page.count("<fieldset") == 5
-    assert not re.search(r"Ann|S001|speech|<a |<nav", page)
+    assert not re.search(r"P01|S001|speech|<a |<nav", page)
 
 
 def test_a_link_works_once(visit, study, link, record):
@@ -71,7 +71,7 @@ def test_a_link_works_once(visit, study, link, record):
 def test_a_link_survives_a_missing_answer_and_keeps_the_rest(visit, study, link, record, wrong):
     page = visit(study, staff=False).send(link, 422, **ANSWERS | {"answer-Q4": wrong}).text
     assert page.count("checked") == 4
-    assert "Ann" not in page
+    assert "P01" not in page
     assert record("select count(*) from links") == [(1,)]
 
 
@@ -168,7 +168,7 @@ def test_a_crash_logs_neither_the_token_nor_a_code(visit, study, link, monkeypat
         assert tablet.get(link).status_code == 500
     assert "RuntimeError in GET /answer/<token>" in caplog.text
     assert link not in caplog.text
-    assert "Ann" not in caplog.text
+    assert "P01" not in caplog.text
 
 
 def test_accounts_and_links_are_hidden_from_sql(run, study, link):
@@ -177,6 +177,6 @@ def test_accounts_and_links_are_hidden_from_sql(run, study, link):
 
 
 def test_withdrawal_takes_links_and_presses_with_it(run, study, seated, link, record):
-    run(study, "withdraw", "Ann", "--yes")
+    run(study, "withdraw", "P01", "--yes")
     assert record("select count(*) from links union all select count(*) from presses") == [(0,), (0,)]
-    assert "Ann" not in seated.get("/sessions/1").text
+    assert "P01" not in seated.get("/sessions/1").text

@@ -16,15 +16,15 @@ QUIET = [
 ]
 # Answers to Q1 to Q5, and the score by hand: Q2 counts as 6 minus its answer.
 PAQS = {
-    ("Ann", "speech"): ("51555", 25),
-    ("Bob", "speech"): ("15111", 5),
-    ("Cy", "speech"): ("33333", 15),
-    ("Ann", "discussion"): ("34333", 14),
-    ("Bob", "discussion"): ("12345", 17),
-    ("Cy", "discussion"): ("54321", 13),
-    ("Ann", "interview"): ("22222", 12),
-    ("Bob", "interview"): ("44444", 18),
-    ("Cy", "interview"): ("11111", 9),
+    ("P01", "speech"): ("51555", 25),
+    ("P02", "speech"): ("15111", 5),
+    ("P03", "speech"): ("33333", 15),
+    ("P01", "discussion"): ("34333", 14),
+    ("P02", "discussion"): ("12345", 17),
+    ("P03", "discussion"): ("54321", 13),
+    ("P01", "interview"): ("22222", 12),
+    ("P02", "interview"): ("44444", 18),
+    ("P03", "interview"): ("11111", 9),
 }
 
 
@@ -94,12 +94,12 @@ def test_a_whole_three_person_session(serve, study, device, clock, recording, tm
 
     def collect(code, activity):
         digits, due = PAQS[code, activity][0], laptop.get_by_role("group", name=f"{code} {activity}")
-        if code == "Ann":
+        if code == "P01":
             submit(laptop, due.get_by_role("link", name="Type in"))
             expect(laptop.get_by_role("radio").first).to_be_focused()
             laptop.keyboard.type(digits)
             enter(laptop)
-        elif code == "Bob":
+        elif code == "P02":
             submit(laptop, button(due, "Link for a tablet"))
             tablet.goto(laptop.locator("#link").inner_text())
             submit(laptop, laptop.get_by_role("link", name="Back to the session"))
@@ -116,7 +116,7 @@ def test_a_whole_three_person_session(serve, study, device, clock, recording, tm
         laptop.get_by_label("The same again").fill(PASSWORD)
         sign_in(laptop)
         submit(laptop, button(laptop, "Open a new session"))
-        for code in ("Ann", "Bob", "Cy"):
+        for code in ("P01", "P02", "P03"):
             expect(laptop.get_by_label("Participant code")).to_be_focused()
             for field in (code, "21", "", "", f"unit{code}", f"wrist{code}"):
                 laptop.keyboard.type(field)
@@ -125,21 +125,21 @@ def test_a_whole_three_person_session(serve, study, device, clock, recording, tm
             enter(laptop)
 
         run_turn("Baseline · everyone", 120, prepares=False)
-        for code in ("Ann", "Bob", "Cy"):
+        for code in ("P01", "P02", "P03"):
             run_turn(f"Speech · {code}", 150, prepares=True)
             collect(code, "speech")
         run_turn("Discussion · everyone", 360, prepares=True)
-        for code in ("Ann", "Bob", "Cy"):
+        for code in ("P01", "P02", "P03"):
             collect(code, "discussion")
-        for code in ("Ann", "Bob", "Cy"):
+        for code in ("P01", "P02", "P03"):
             run_turn(f"Interview · {code}", 180, prepares=False)
             collect(code, "interview")
         submit(laptop, button(laptop, "Close the session"))
 
-        (tmp_path / "unitBob.csv").write_bytes(recording(1640))
-        laptop.locator("[type=file]").set_input_files(tmp_path / "unitBob.csv")
+        (tmp_path / "unitP02.csv").write_bytes(recording(1640))
+        laptop.locator("[type=file]").set_input_files(tmp_path / "unitP02.csv")
         submit(laptop, button(laptop, "Upload and check"))
-        expect(laptop.get_by_role("heading", level=1)).to_contain_text("Bob · signals")
+        expect(laptop.get_by_role("heading", level=1)).to_contain_text("P02 · signals")
         expect(laptop.locator("#verdicts")).to_contain_text("ECG 21 of 21")
         plot = laptop.locator("canvas")
         expect(plot).to_have_attribute("aria-busy", "false")
@@ -165,12 +165,12 @@ def test_a_whole_three_person_session(serve, study, device, clock, recording, tm
         from activities group by all order by min(started_at)"""
     ) == [("baseline", 3, 1, 120), ("speech", 3, 3, 150), ("discussion", 3, 1, 360), ("interview", 3, 3, 180)]
     assert table("select participant, ecg_device, eda_device from seats order by 1") == [
-        (code, f"unit{code}", f"wrist{code}") for code in ("Ann", "Bob", "Cy")
+        (code, f"unit{code}", f"wrist{code}") for code in ("P01", "P02", "P03")
     ]
     assert table("select count(consented_at), min(age) from participants") == [(3, 21)]
     assert table("select participant, signal from signal_files order by 2") == [
-        ("Bob", "ecg"),
-        ("Bob", "eda"),
+        ("P02", "ecg"),
+        ("P02", "eda"),
     ]
     assert table("select round(from_s), round(to_s) from exclusions") == [(815, 825)] * 2
 
@@ -180,10 +180,10 @@ def test_a_double_click_starts_and_a_half_written_note_is_kept(serve, study, sea
     with serve(study) as console:
         page.goto(f"{console.url}/sessions/1")
         sign_in(page)
-        page.get_by_label("Note", exact=True).fill("Bob arrived")
+        page.get_by_label("Note", exact=True).fill("P02 arrived")
         button(page, "Start").dblclick(delay=60)
         expect(button(page, "Stop")).to_be_enabled()
-        expect(page.get_by_label("Note", exact=True)).to_have_value("Bob arrived")
+        expect(page.get_by_label("Note", exact=True)).to_have_value("P02 arrived")
         clock.advance(130)
         expect(page.get_by_role("timer")).to_contain_text("+0:1")
     assert record("select button from presses") == [("start",)]
@@ -197,7 +197,7 @@ def test_handing_over_leaves_nothing_in_other_tabs_or_behind_the_back_button(ser
         sign_in(page)
         other_tab = page.context.new_page()
         other_tab.goto(f"{console.url}/participants")
-        expect(other_tab.locator("body")).to_contain_text("Bob")
+        expect(other_tab.locator("body")).to_contain_text("P02")
         submit(page, button(page, "Hand over this device"))
         page.go_back()
         for tab in (page, other_tab):

@@ -23,12 +23,12 @@ def test_the_overview_says_what_is_missing_or_poor(seated, do_turn, recording, r
     seated.send("/participants/1/recordings", files=(io.BytesIO(recording(250)), "a.csv"))
     seated.send("/participants/2/recordings", files=(io.BytesIO(recording(120, 1)), "b.csv"), signal="ecg")
     seated.send("/recordings/1/exclusions", **{"from": "130", "to": "200"}, signal="2", reason="Loose")
-    assert grid(seated)["Ann"][0] == "not extracted"
+    assert grid(seated)["P01"][0] == "not extracted"
     run(study, "extract")
     assert grid(seated) == {
-        "Ann": ["good", "poor EDA", "missing", "missing"],
-        "Bob": ["no EDA", "no recording, no label", "missing", "missing"],
-        "Cy": ["no recording", "missing", "missing", "missing"],
+        "P01": ["good", "poor EDA", "missing", "missing"],
+        "P02": ["no EDA", "no recording, no label", "missing", "missing"],
+        "P03": ["no recording", "missing", "missing", "missing"],
     }
     assert "1 anxious · 0 non-anxious" in seated.get("/participants").text
 

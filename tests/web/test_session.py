@@ -29,7 +29,7 @@ def undo_path(browser):
 
 def test_enrolment_needs_consent_and_keeps_what_was_typed(staff, record):
     staff.send("/sessions")
-    page = staff.send("/sessions/1/seats", 422, code="Ann", age="21").text
+    page = staff.send("/sessions/1/seats", 422, code="P01", age="21").text
     assert "consent is not recorded" in page
     assert 'name="age" value="21"' in page
     assert record("select count(*) from participants") == [(0,)]
@@ -50,9 +50,9 @@ def test_a_code_from_an_earlier_session_needs_confirming(seated, record):
 
 
 def test_someone_enrolled_ahead_is_seated_by_their_code(staff, record):
-    staff.send("/participants/enrol", code="Ann", age="21", consent="on")
+    staff.send("/participants/enrol", code="P01", age="21", consent="on")
     staff.send("/sessions")
-    staff.send("/sessions/1/seats", code="Ann")
+    staff.send("/sessions/1/seats", code="P01")
     staff.send("/sessions/1/seats/1", eda_device="G1")
     assert record("select age, eda_device from participants, seats") == [(21, "G1")]
     staff.send("/sessions/1/seats/1/free")
@@ -62,7 +62,7 @@ def test_someone_enrolled_ahead_is_seated_by_their_code(staff, record):
 def test_sending_every_form_twice_doubles_nothing(staff, record, clock):
     forms = [
         ("/sessions", {}),
-        ("/sessions/1/seats", {"code": "Ann", "consent": "on"}),
+        ("/sessions/1/seats", {"code": "P01", "consent": "on"}),
         (PRESS, {"turn": "2-1", "button": "prepare"}),
         (PRESS, {"turn": "2-1", "button": "start"}),
         (PRESS, {"turn": "2-1", "button": "stop"}),
@@ -95,7 +95,7 @@ def test_a_restart_keeps_the_sign_in_the_open_form_and_the_timer(visit, study, s
     seated.application = visit(study, staff=False).application
     assert f'data-since="{since}"' in seated.get("/sessions/1").text
     seated.post(PRESS, data={"csrf_token": token, "turn": "2-1", "button": "start"})
-    assert now_showing(seated) == "Running Speech · Ann"
+    assert now_showing(seated) == "Running Speech · P01"
 
 
 def test_undo_takes_back_one_press_at_a_time(seated, do_turn, record):
@@ -118,8 +118,8 @@ def test_undo_never_takes_answers_with_it(seated, do_turn, record):
 
 def test_steps_can_be_skipped_or_taken_out_of_order(seated):
     seated.send(PRESS, turn="1-all", button="skip")
-    assert now_showing(seated) == "Next Speech · Ann"
-    assert now_showing(seated, "?turn=2-3") == "Next Speech · Cy"
+    assert now_showing(seated) == "Next Speech · P01"
+    assert now_showing(seated, "?turn=2-3") == "Next Speech · P03"
     seated.send(PRESS, turn="2-3", button="start")
     assert "speech is under way" in seated.send(PRESS, 422, turn="2-1", button="start").text
 
@@ -130,7 +130,7 @@ def test_a_protocol_may_repeat_a_step(staff, study, clock):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text('[[activities]]\nname = "rest"\nminutes = 1\n' * 2 + "".join(form[1:]))
     staff.send("/sessions", protocol="twice")
-    staff.send("/sessions/1/seats", code="Ann", consent="on")
+    staff.send("/sessions/1/seats", code="P01", consent="on")
     staff.send(PRESS, turn="1-1", button="skip")
     staff.send(PRESS, turn="2-1", button="start")
     with study.read() as db:
@@ -194,7 +194,7 @@ def test_a_deleted_activity_can_be_done_again(seated, do_turn):
     do_turn("2-1")
     seated.send("/activities/4/answers", **ANSWERS)
     seated.send("/activities/4/delete", reason="Fire alarm")
-    assert now_showing(seated) == "Next Speech · Ann"
+    assert now_showing(seated) == "Next Speech · P01"
     assert "Fire alarm" in seated.get("/participants/1").text
 
 

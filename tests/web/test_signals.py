@@ -29,7 +29,7 @@ def stored(study):
 
 @pytest.fixture
 def uploaded(seated, do_turn, recording):
-    """Ann's ECG and EDA, 600 s from the start of her 120 s baseline."""
+    """P01's ECG and EDA, 600 s from the start of her 120 s baseline."""
     do_turn("1-all")
     response = seated.send("/participants/1/recordings", files=files(("ann.csv", recording(600))))
     assert response.location == "/recordings/1"
@@ -128,7 +128,7 @@ def test_a_sessions_files_go_to_whoever_wore_each_device(seated, do_turn, record
 def test_uploading_twice_adds_nothing_and_a_wrong_file_can_be_removed(uploaded, recording, record):
     uploaded.send("/participants/1/recordings", files=files(("ann.csv", recording(600))))
     assert record("select count(*) from signal_files") == [(2,)]
-    uploaded.send("/recordings/1/delete", reason="Bob's")
+    uploaded.send("/recordings/1/delete", reason="P02's")
     assert record("select count(*) from signal_files") == [(0,)]
 
 

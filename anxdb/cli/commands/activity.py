@@ -120,7 +120,7 @@ def stop(participants: tuple[str, ...], cohort: str | None) -> None:
 @activity.command("add")
 @click.argument("participant")
 @click.argument("name", metavar="ACTIVITY")
-@click.option("--start", metavar="TIME", help="In the study's zone, unless it states another.")
+@click.option("--start", metavar="TIME", help="A time alone is on the session's day.")
 @click.option("--end", metavar="TIME", help="A time alone is on the day of the start.")
 @label_option
 @session_option
@@ -145,10 +145,9 @@ def add_activity(
 
     with open_study().write() as db:
         person = find_participant(db, participant, cohort)
-        start, end = read_times(db, times["start"], times["end"])
-        logged = log_activity(
-            db, person, name, session_for(db, person, session), start, end, LABELS[label or "none"]
-        )
+        sitting = session_for(db, person, session)
+        start, end = read_times(db, times["start"], times["end"], sitting.opened_at if sitting else None)
+        logged = log_activity(db, person, name, sitting, start, end, LABELS[label or "none"])
         line = f"Logged {describe_activity(db, logged)}."
     click.echo(line)
 

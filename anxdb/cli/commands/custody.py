@@ -50,26 +50,31 @@ def withdraw(participant: str, cohort: str | None, yes: bool) -> None:
       anxdb withdraw P03
     """
     from anxdb.lab import withdrawal
+    from anxdb.lab.participants import WithdrawnError
 
     study = open_study()
     if withdrawal.has_unfinished_withdrawal(study):
         withdrawal.finish_withdrawals(study)
         click.echo("Finished a withdrawal that had been interrupted.", err=True)
-    plan = withdrawal.plan_withdrawal(study, participant, cohort)
+    try:
+        plan = withdrawal.plan_withdrawal(study, participant, cohort)
+    except WithdrawnError:
+        click.echo(f"{participant} has already been erased.")
+        return
     click.echo(f"This erases {' and '.join(plan.enrolments.values())}:")
     for name, count in plan.counts.items():
         click.echo(f"{count:6}  {name}")
     click.echo(
         "Their predictions and the reports inside the study go too. Results that used them become stale."
     )
+    for copy in plan.copies:
+        click.echo(f"Will still hold them: {copy}")
     if not yes:
         click.confirm("Erase? This cannot be undone.", abort=True, err=True)
     withdrawal.withdraw(study, plan.enrolments)
     click.echo(
         "Erased. The original recordings and sheets, and any files saved from queries, are yours to delete."
     )
-    for copy in plan.copies:
-        click.echo(f"Still holds them: {copy}")
     if study.settings.database:
         click.echo("Ask PostgreSQL's administrator to run VACUUM FULL, and to expire its logs and backups.")
 
@@ -98,7 +103,7 @@ def backup(folder: Path | None) -> None:
 def restore(source: Path, folder: Path | None, yes: bool) -> None:
     """Verify a backup and restore it, to a new DIR or over the study.
 
-    Over a study, people who have withdrawn from it stay withdrawn, and it is backed up first if it is sound.
+    Over a study, people who have withdrawn from it stay withdrawn, and a copy of it is kept.
 
     \b
     Example:
@@ -111,7 +116,7 @@ def restore(source: Path, folder: Path | None, yes: bool) -> None:
     if (folder / SETTINGS_FILE).exists() and not yes:
         click.confirm(f"Replace the study in {folder} with {source}?", abort=True, err=True)
     if safety := restore(source.resolve(), folder.resolve()):
-        click.echo(f"What was there is backed up in {safety}")
+        click.echo(f"What was there is kept in {safety}")
     click.echo(f"Restored {source} to {folder}")
 
 

@@ -9,18 +9,16 @@ import click
 from anxdb.cli.app import cli, open_study
 from anxdb.errors import AnxdbError
 
+FORMATS = ["table", "csv", "json", "parquet"]
+
 
 @cli.command()
 @click.argument("query")
 @click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "csv", "json", "parquet"]),
-    default="table",
-    show_default=True,
+    "--format", "output_format", type=click.Choice(FORMATS), help="Default: --out's suffix, else table."
 )
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
-def sql(query: str, output_format: str, out: Path | None) -> None:
+def sql(query: str, output_format: str | None, out: Path | None) -> None:
     """Run DuckDB SQL on the study.
 
     QUERY is the SQL itself, a .sql file, or - for standard input. `show tables` lists the relations and
@@ -29,11 +27,13 @@ def sql(query: str, output_format: str, out: Path | None) -> None:
     \b
     Example:
       anxdb sql "select activity, label, avg(MeanNN) from features group by all"
-      anxdb sql "from results" --format parquet --out results.parquet
+      anxdb sql "from results" --out results.parquet
     """
     from anxdb.cli.output import print_parquet, print_query
     from anxdb.db.disk import replacing
 
+    suffix = out.suffix[1:].lower() if out else ""
+    output_format = output_format or (suffix if suffix in FORMATS else "table")
     if query == "-":
         query = sys.stdin.read()
     elif query.lower().endswith(".sql"):

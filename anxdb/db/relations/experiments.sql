@@ -27,7 +27,7 @@ select
     case
         when e.finished_at is not null and t.cells >= e.planned_cells then if(t.stale, 'stale', 'finished')
         when e.finished_at is null and e.started_at = max(e.started_at) over ()
-            and (select computing from live.jobs) then 'running'
+            and (select experimenting from live.jobs) then 'running'
         else 'interrupted'
     end as state,
     coalesce(t.stale, false) as stale,

@@ -24,7 +24,7 @@ order by all
 
 def describe_classes(subject: Subject) -> NewRows:
     """Window counts and t tests for every dataset."""
-    quality = subject.study.rows(_QUALITY.format(relation=subject.relation))
+    quality = subject.study.rows(_QUALITY.format(relation=subject.features.relation))
     counts: list[dict[str, Any]] = []
     for dataset in subject.names:
         activities = subject.datasets.activities_of([dataset])

@@ -11,6 +11,7 @@ from anxdb.db.models.base import Base
 from anxdb.db.models.experiments import Cell
 from anxdb.db.models.features import Extraction, StoredRecipe
 from anxdb.db.study import Study
+from anxdb.features.recipe import FeatureRecipe
 from anxdb.stages.experiment.datasets import Datasets, Pool
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
@@ -78,16 +79,16 @@ class Subject:
         return [self.names, self.versions, self.extracted, sets, settings]
 
     @property
-    def relation(self) -> str:
+    def features(self) -> FeatureRecipe:
         with self.study.read() as db:
-            return feature_recipe_of(db, self.recipe).relation
+            return feature_recipe_of(db, self.recipe)
 
     @cached_property
     def windows(self) -> "Windows":
         """The windows exactly as the experiment's models see them."""
         from anxdb.stages.experiment.windows import Windows
 
-        return Windows(self.study, self.recipe, self.datasets, self.names, self.relation)
+        return Windows(self.study, self.recipe, self.datasets, self.names, self.features)
 
     def compared(self) -> tuple[Self, Self, list[Compared]] | None:
         """The paper's and the default experiment, if this is either, and the cells to compare them on."""

@@ -75,5 +75,5 @@ def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> Open
         raise AnxdbError(f"That cell could not run: {cell.reason}. Choose another.")
     key = CellKey.of(cell)
     narrowed = recipe.changed(feature_sets=[key.feature_sets])
-    job, columns = cell_job(Windows(study, narrowed, datasets, key.train + key.test, features.relation), key)
+    job, columns = cell_job(Windows(study, narrowed, datasets, key.train + key.test, features), key)
     return OpenCell(cell, recipe, features, columns, job)

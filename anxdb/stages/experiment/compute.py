@@ -19,7 +19,7 @@ MOST_CELLS_IN_BATCH = 1_000
 
 def compute_cells(study: Study, experiment_id: int, plan: Plan, workers: Workers) -> int:
     """Do the plan's work, and return the number of fits that it took."""
-    windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features.relation)
+    windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features)
     bundles, refused = bundle_work(windows, plan.work)
     for first in range(0, len(refused), MOST_CELLS_IN_BATCH):
         part = refused[first : first + MOST_CELLS_IN_BATCH]

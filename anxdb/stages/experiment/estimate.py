@@ -62,11 +62,11 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
             digest=sql_text(plan.features.fingerprint), relation=sql_text(plan.features.relation)
         )
     )
-    source = plan.features.relation
+    source = None
     if not extracted:
         columns = "".join(f", 0 as {sql_name(name)}" for name in stored_features(plan.recipe))
         source = _PROMISED.format(window=plan.features.window, shift=plan.features.shift, columns=columns)
-    windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, source)
+    windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features, source)
     bundles, refused = bundle_work(windows, plan.work)
     sizes: dict[str, list[int]] = defaultdict(list)
     widths = defaultdict(list)

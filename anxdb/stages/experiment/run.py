@@ -70,12 +70,13 @@ def _carry_out(study: Study, plan: Plan, workers: Workers | None) -> Run:
     from anxdb.stages.experiment.choose import make_choices
     from anxdb.stages.experiment.compute import compute_cells
 
-    experiment_id = _begin(study, plan)
-    fits = compute_cells(study, experiment_id, plan, workers or Workers())
-    make_choices(study, experiment_id, plan.recipe)
-    with study.write() as db:
-        db.get_one(Experiment, experiment_id).finished_at = now()
-        drop_unused(db)
+    with exclusively(study.root, "experiment"):
+        experiment_id = _begin(study, plan)
+        fits = compute_cells(study, experiment_id, plan, workers or Workers())
+        make_choices(study, experiment_id, plan.recipe)
+        with study.write() as db:
+            db.get_one(Experiment, experiment_id).finished_at = now()
+            drop_unused(db)
     cells = sum(each.completes is None for each in plan.work)
     return Run(plan.name, cells, len(plan.inputs) - cells, fits)
 

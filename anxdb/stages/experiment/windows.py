@@ -9,6 +9,7 @@ from anxdb.db.catalog import sql_name
 from anxdb.db.query import snapshot
 from anxdb.db.study import Study
 from anxdb.features.definitions import FEATURES_BY_NAME
+from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.folds import assign_people
 from anxdb.learning.personal import calibrate, rescale
 from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_both_classes
@@ -26,7 +27,10 @@ with timed as (
 )
 select
     a.activity_id, a.participant_id, a.person_id, coalesce(a.session_id, 0) as session_id,
-    coalesce(a.label, 0) as label, lower(a.activity) = lower($baseline) as is_baseline,
+    coalesce(a.label, 0) as label,
+    lower(a.activity) = lower($baseline) and (a.label is null or w.start_s + $window_s <= $baseline_s)
+        as is_baseline,
+    lower(a.activity) = lower($baseline) and (a.label is null or w.start_s < $baseline_s) as touches_baseline,
     round(w.start_s * 1000)::bigint as start_ms, coalesce(a.offset_s + w.start_s, 'nan'::double) as elapsed_s,
     w.ecg_usable, w.eda_usable {columns}
 from {source} w
@@ -39,20 +43,31 @@ order by a.cohort, a.participant, a.started_at, a.activity_id, w.start_s
 class Windows:
     """Every window of the people in some datasets, in participant order, calibrated as the recipe asks.
 
-    `source` is a feature recipe's relation, or a query that stands in for it.
+    `stand_in` is a query to read in place of the feature recipe's relation.
     """
 
     def __init__(
-        self, study: Study, recipe: ExperimentRecipe, datasets: Datasets, names: Iterable[str], source: str
+        self,
+        study: Study,
+        recipe: ExperimentRecipe,
+        datasets: Datasets,
+        names: Iterable[str],
+        features: FeatureRecipe,
+        stand_in: str | None = None,
     ) -> None:
         self.recipe, self.datasets = recipe, datasets
         self.names = stored_features(recipe)
         columns = "".join(
             f", coalesce(w.{each}::double, 'nan') as {each}" for each in map(sql_name, self.names)
         )
-        query = _WINDOWS.format(source=source, columns=columns)
+        query = _WINDOWS.format(source=stand_in or features.relation, columns=columns)
         with snapshot(study, query) as duck:
-            parameters = {"baseline": recipe.calibration.baseline_activity, "datasets": sorted(set(names))}
+            parameters = {
+                "baseline": recipe.calibration.baseline_activity,
+                "baseline_s": max(recipe.calibration.labelled_baseline_s, features.window),
+                "window_s": features.window,
+                "datasets": sorted(set(names)),
+            }
             self._columns: dict[str, Any] = duck.execute(query, parameters).fetchnumpy()
         self._usable = {signal: self._columns[f"{signal}_usable"].copy() for signal in SIGNALS}
         self._scorable = np.ones(len(self._columns["label"]), bool)
@@ -149,7 +164,7 @@ class Windows:
         X = self._relative_to_person(X) if personal else rescale(X, calibration, self.names)
         self._columns.update(zip(self.names, X.T, strict=True))
         if calibration.against == "baseline":
-            self._scorable = ~self._columns["is_baseline"]
+            self._scorable = ~self._columns["touches_baseline"]
 
     def _relative_to_person(self, X: Floats) -> Floats:
         column, relative = self._columns, np.empty_like(X)
@@ -157,9 +172,8 @@ class Windows:
         for own in np.split(np.arange(len(X)), edges):
             for activity in np.unique(column["activity_id"][own]):
                 inside = column["activity_id"][own] == activity
-                rows, reference = own[inside], own[~inside]
-                if self.recipe.calibration.against == "baseline":
-                    reference = reference[column["is_baseline"][reference]]
+                by_baseline = self.recipe.calibration.against == "baseline"
+                rows, reference = own[inside], own[column["is_baseline"][own] if by_baseline else ~inside]
                 same_session = column["session_id"][reference] == column["session_id"][rows[0]]
                 reference = reference[same_session] if same_session.any() else reference
                 relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration, self.names)

@@ -71,6 +71,23 @@ class Registry:
             f"{source.path}: {describe(row.duration_s)} of {row.signal.upper()}{rate} for {participant.code}"
         )
 
+    def refuse_changes(self, staged: Staged, copy: SignalFile) -> None:
+        """Importing a file again corrects nothing, so it must not seem to."""
+        row, place = (
+            staged.row,
+            f"it is already under {self.db.get_one(Participant, copy.participant_id).code}",
+        )
+        if self._differs(copy, row):
+            raise AnxdbError(
+                f"{place} with another signal, rate, unit or start. "
+                "If the stored one is wrong, remove it with: anxdb recording delete"
+            )
+        if row.clock_offset_s not in (0, copy.clock_offset_s):
+            raise AnxdbError(
+                f"{place} with a clock offset of {copy.clock_offset_s:g} s. "
+                f"Change it with: anxdb recording edit {copy.id} --clock-offset {row.clock_offset_s:g}"
+            )
+
     def _remember(self, row: SignalFile) -> None:
         self._by_content[row.source_sha256, row.channel].append(row)
         self._by_content[row.file.sha256,].append(row)
@@ -104,11 +121,7 @@ class Registry:
                     f"the same recording ({copy.source_name}) is also under {owner.code} of cohort "
                     f"{owner.cohort.name}, and it cannot be {participant.code}'s too. Check whose it is."
                 )
-            if self._differs(copy, row):
-                raise AnxdbError(
-                    f"it is already under {participant.code} with another signal, rate, unit or start. "
-                    "If the stored one is wrong, remove it with: anxdb recording delete"
-                )
+            self.refuse_changes(staged, copy)
             is_cut_by_time = row.started_at and (activity is None or activity.started_at)
             if copy.activity_id == (activity and activity.id) or (is_cut_by_time and not copy.activity_id):
                 return copy

@@ -57,6 +57,8 @@ def import_signals(
                     if participant:
                         registry.file(each, find_participant(db, participant, cohort))
                     elif copies := registry.copies(each):
+                        with batch.at(str(each.source.path)):
+                            registry.refuse_changes(each, copies[0])
                         batch.outcome.recordings.append(copies[0])
                     else:
                         try:

@@ -1,6 +1,7 @@
-"""The manual's feature reference. Rewrite it with: python -m anxdb.features.manual > docs/features.md"""
+"""Writes features.md from the features' definitions. Run it after changing them."""
 
 from itertools import groupby
+from pathlib import Path
 
 from anxdb.features.definitions import EDA_NAMES, FEATURE_SETS, FEATURES, HRV_NAMES
 
@@ -21,7 +22,7 @@ _TITLES = {
 }
 
 _INTRODUCTION = f"""\
-<!-- Generated from anxdb/features/definitions.py by: python -m anxdb.features.manual -->
+<!-- Generated from anxdb/features/definitions.py by: python docs/features.py -->
 # Feature reference
 
 Each window has {len(HRV_NAMES)} heart rate variability (HRV) features and {len(EDA_NAMES)} \
@@ -60,4 +61,4 @@ def reference_page() -> str:
 
 
 if __name__ == "__main__":
-    print(reference_page())
+    Path(__file__).with_suffix(".md").write_text(reference_page() + "\n", encoding="utf-8")
