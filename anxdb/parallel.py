@@ -55,7 +55,7 @@ def _map_on_threads(
         jobs = int(cpu_count())
     pool = ThreadPoolExecutor(jobs)
     try:
-        yield from _in_order(partial(pool.submit, function), tasks, jobs)
+        yield from _in_order(lambda task: pool.submit(function, task), tasks, jobs)
     finally:
         pool.shutdown(cancel_futures=True)
 

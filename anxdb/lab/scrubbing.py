@@ -37,11 +37,11 @@ def scrub_mentions(db: Session, name: str, own_sessions: Collection[int], *, has
         if word.search(code):
             db.execute(update(LabSession).filter_by(id=session_id).values(code=f"session-{session_id}"))
 
-    scope = [about_sessions(own_sessions)] if own_only else []
+    events = [about_sessions(own_sessions)] if own_only else []
     history = select(
         AuditEvent.id, AuditEvent.table_name, AuditEvent.row_id, AuditEvent.before, AuditEvent.after
     )
-    for event_id, table_name, row_id, *values in db.execute(history.where(*scope)).all():
+    for event_id, table_name, row_id, *values in db.execute(history.where(*events)).all():
         keys = {"code"} if table_name == "sessions" and row_id in renamable else _FREE_TEXT_KEYS
         before, after = (_scrubbed(each, keys, word) for each in values)
         if [before, after] != values:

@@ -43,9 +43,9 @@ def test_a_fourth_person_is_neither_seated_nor_enrolled(seated, record):
 def test_a_code_from_an_earlier_session_needs_confirming(seated, record):
     seated.send("/sessions")
     assert (
-        "already sat in session S001" in seated.send("/sessions/2/seats", 422, code="ann", consent="on").text
+        "already sat in session S001" in seated.send("/sessions/2/seats", 422, code="p01", consent="on").text
     )
-    seated.send("/sessions/2/seats", code="ann", returning="on")
+    seated.send("/sessions/2/seats", code="p01", returning="on")
     assert record("select participant_id from seats where session_id = 2") == [(1,)]
 
 
