@@ -17,10 +17,13 @@ Format = Literal["duckdb", "parquet", "csv"]
 # A file in DuckDB 2's own format does not open in the 1.x clients that R and DBeaver may carry.
 STORAGE_VERSION = "v1.0.0"
 DICTIONARY = "data_dictionary.csv"
+# Left to itself, DuckDB keeps all that it writes in memory, up to most of the machine's.
+_BOUND_MEMORY = "set threads = 2; set memory_limit = '2GB'"
 
 
 def write_database(duck: duckdb.DuckDBPyConnection, relations: Sequence[str], path: Path) -> None:
     """A new DuckDB file with a commented table for each relation."""
+    duck.execute(_BOUND_MEMORY)
     duck.execute(f"attach {sql_text(path)} as exported (storage_version {sql_text(STORAGE_VERSION)})")
     for name in relations:
         table = f"exported.{sql_name(name)}"
@@ -40,6 +43,7 @@ def write_files(
     duck: duckdb.DuckDBPyConnection, relations: Sequence[str], folder: Path, kind: Format
 ) -> None:
     """A Parquet or CSV file for each relation, and a dictionary of their columns."""
+    duck.execute(_BOUND_MEMORY)
     dictionary = [("relation", "column", "type", "meaning")]
     for name in relations:
         types = {row[0]: row[1] for row in duck.execute(f"describe {sql_name(name)}").fetchall()}
