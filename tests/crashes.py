@@ -28,7 +28,8 @@ ROWS = [
 ]
 # Imports come before the clock starts, so that kills land in the work and not in start-up.
 CHILD = """
-import importlib, sys, anxdb.cli
+import importlib, signal, sys, anxdb.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 stage = {"import": "ingest.cohort", "extract": "feature_files", "run-experiment": "experiment.compute"}
 importlib.import_module("anxdb.stages." + stage[sys.argv[3]])
 print(flush=True)

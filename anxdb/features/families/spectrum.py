@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel, vector_kernel
+from anxdb.signals.kernels import Floats, Ints, kernel
 
 RATE_HZ = 100
 BANDS_HZ = {
@@ -179,7 +179,8 @@ def _jumps(pieces: Floats, mean: float, first: int, length: int) -> tuple[Floats
     return jumps, knot + 1, total
 
 
-@vector_kernel
+# Not a vector kernel: its reordered sums differ in the last bit between a first compile and the cache.
+@kernel
 def _transform(jumps: Floats, knots: int, cotangent: Floats, real: Floats, imaginary: Floats) -> None:
     """Fill bins 1 and up, from the sums of z^m, m z^m and m^2 z^m that each jump starts."""
     a, b, c, turn_cos, turn_sin, cos, sin = (
