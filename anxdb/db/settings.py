@@ -11,6 +11,8 @@ from anxdb.db.disk import replacing
 from anxdb.errors import AnxdbError
 
 SETTINGS_FILE = "study.toml"
+# Reports are written here by default, and a withdrawal deletes it.
+REPORT_FOLDER = "report"
 
 
 @dataclass(frozen=True)

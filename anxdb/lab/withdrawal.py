@@ -19,6 +19,7 @@ from anxdb.db.models.activities import Activity, Response
 from anxdb.db.models.custody import AuditEvent, Withdrawal
 from anxdb.db.models.people import LabSession, Participant, Seat
 from anxdb.db.models.recordings import Contributor, SignalFile, StoredFile
+from anxdb.db.settings import REPORT_FOLDER
 from anxdb.db.store import NewFiles, new_files, sweep
 from anxdb.db.study import Study, current_user
 from anxdb.errors import AnxdbError
@@ -28,7 +29,6 @@ from anxdb.lab.scrubbing import about_sessions, scrub_mentions
 
 # The hashes are kept beside the record too, for when a restore has to replace a record that is unreadable.
 WITHDRAWN_FILE = "withdrawn.txt"
-REPORT_FOLDER = "report"
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from anxdb.db.disk import make_folder, replacing
+from anxdb.db.settings import REPORT_FOLDER
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_values
 
-REPORTS_FOLDER = "report"
 PAGE = "index.html"
 MANIFEST = ".anxdb-report"
 _REPORT_FILE = re.compile(r"index\.html|methods\.txt|(tables|figures)/[^/\\.][^/\\]*")
@@ -20,7 +20,7 @@ def report_folder(root: Path, experiment: str) -> Path:
     name = re.sub(r"[^a-z0-9_-]+", "-", experiment.lower()).strip("-")[:60]
     if name != experiment or _DEVICE_ON_WINDOWS.fullmatch(name):
         name = f"{name}-{hash_values(experiment)[:6]}".lstrip("-")
-    return root / REPORTS_FOLDER / name
+    return root / REPORT_FOLDER / name
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
