@@ -8,7 +8,7 @@ from sqlalchemy import create_engine, make_url
 
 from anxdb.db.query import relation_names, snapshot
 from anxdb.db.study import Study
-from anxdb.lab.restore import move_record
+from anxdb.lab.moving import move_record
 
 
 @pytest.fixture

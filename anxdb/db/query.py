@@ -4,28 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import duckdb
-from sqlalchemy.orm import Session
 
-from anxdb.db.catalog import scripted_relations, sql_name, sql_text
-from anxdb.db.feature_relations import feature_relations
-from anxdb.db.locks import is_running
-from anxdb.db.stored_relations import parquet_query
-from anxdb.db.study import Parameters, Study, study_of
-from anxdb.db.transfer import copy_table, record_tables
+from anxdb.db.catalog import sql_name, sql_text
+from anxdb.db.sources import copy_table, table_names, views_of
+from anxdb.db.study import Parameters, Study
 from anxdb.errors import AnxdbError, suggest
 
 SPILL_FOLDER = "store/spill"
-_PREDICTION_COLUMNS = {
-    "evaluation_id": "bigint",
-    "activity_id": "bigint",
-    "start_ms": "bigint",
-    "label": "tinyint",
-    "score": "double",
-}
 _COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
 _WORD = re.compile(r"\b(?:(?:record|stored|live)\.)?\w+")
 _TABLE = re.compile(r'"schema_name":"(\w*)","table_name":"(\w+)"')
@@ -51,7 +39,7 @@ def snapshot(study: Study, *queries: str) -> Iterator[duckdb.DuckDBPyConnection]
         duck.execute("create schema record; create schema stored; create schema live")
         named = [name for query in queries for name in _names_in(duck, query)]
         with study.read() as db:
-            views = _views(db)
+            views = views_of(db)
             public = [name for name in views if "." not in name]
             wanted = public if not queries or any(map(_ASKS_FOR_CATALOG.search, queries)) else named
             needed: dict[str, str | None] = {}
@@ -71,7 +59,7 @@ def snapshot(study: Study, *queries: str) -> Iterator[duckdb.DuckDBPyConnection]
 def relation_names(study: Study) -> list[str]:
     """The relations that a query on this study can name."""
     with study.read() as db:
-        return sorted(name for name in _views(db) if "." not in name)
+        return sorted(name for name in views_of(db) if "." not in name)
 
 
 def fetch_rows(
@@ -89,17 +77,6 @@ def fetch_rows(
     ]
 
 
-def _views(db: Session) -> dict[str, Callable[[], str]]:
-    """Each view's query, written only when it is needed."""
-    root = study_of(db).root
-    return {
-        **{name: partial(str, relation.script) for name, relation in scripted_relations().items()},
-        **feature_relations(db),
-        "stored.predictions": partial(parquet_query, db, "predictions", _PREDICTION_COLUMNS),
-        "live.jobs": lambda: f"select {sql_text(is_running(root, 'experiment'))}::boolean as experimenting",
-    }
-
-
 def _names_in(duck: duckdb.DuckDBPyConnection, query: str) -> list[str]:
     """The tables that a query reads or, where the parser cannot tell (as for PIVOT), all of its words."""
     [(tree,)] = duck.execute(f"select json_serialize_sql({sql_text(query)})").fetchall()
@@ -115,7 +92,7 @@ def _collect(names: list[str], views: dict[str, Callable[[], str]], needed: dict
     for name in names:
         if name in needed:
             continue
-        if name in record_tables():
+        if name in table_names():
             needed[name] = None
         elif name in views:
             script = views[name]()

@@ -1,18 +1,14 @@
-"""Bringing a backup back, and moving a record to PostgreSQL."""
+"""Bringing a backup back."""
 
 import json
-import os
 import sqlite3
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import URL, inspect, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import select
 
 from anxdb.db.copying import copy_sqlite, fill_record
 from anxdb.db.disk import PRIVATE_FILE, make_folder, new_folder, scratch_folder
-from anxdb.db.engine import PASSWORD_VARIABLE, explaining_failures, open_engine
 from anxdb.db.locks import exclusively
 from anxdb.db.migrate import migrate
 from anxdb.db.models.custody import Copy, Withdrawal
@@ -21,7 +17,7 @@ from anxdb.db.store import STORE, sweep
 from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file
-from anxdb.lab.backup import MANIFEST, backup, backup_or_rescue, copy_file, own_files
+from anxdb.lab.backup import MANIFEST, backup_or_rescue, copy_file, own_files
 from anxdb.lab.copies import record_copy
 from anxdb.lab.withdrawal import repeat_withdrawals, withdrawn_hashes
 from anxdb.progress import track
@@ -54,22 +50,6 @@ def restore(source: Path, root: Path) -> Path | None:
             repeat_withdrawals(restored, withdrawn)
             _take_over(restored, root, settings)
         sweep(Study(root))
-    return safety
-
-
-def move_record(study: Study, address: str) -> Path:
-    """Move the record to an empty PostgreSQL database, and return the backup made first."""
-    url = _postgresql_url(address)
-    settings = replace(study.settings, database=url.render_as_string())
-    with exclusively(study.root), explaining_failures(url):
-        with open_engine(url).connect() as connection:
-            if tables := inspect(connection).get_table_names():
-                raise AnxdbError(f"{url} already has tables, such as {tables[0]}. Name an empty database.")
-        safety = backup(study)
-        with study.write() as db:
-            fill_record(url, db.connection())
-            settings.write(study.root)
-        (study.root / RECORD_FILE).unlink(missing_ok=True)
     return safety
 
 
@@ -121,19 +101,3 @@ def _take_over(restored: Study, root: Path, settings: Settings) -> None:
     except sqlite3.DatabaseError:  # The old record is too damaged even to be overwritten.
         (root / f"{RECORD_FILE}-journal").unlink(missing_ok=True)
         (restored.root / RECORD_FILE).replace(root / RECORD_FILE)
-
-
-def _postgresql_url(address: str) -> URL:
-    """The address without its password, which goes to this process's environment instead."""
-    try:
-        url = make_url(address)
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgresql", "postgres") or not url.username:
-        raise AnxdbError(
-            "That is not a PostgreSQL address. Give one like postgresql://USER@HOST:5432/DATABASE"
-        )
-    if password := url.password or url.query.get("password"):
-        os.environ[PASSWORD_VARIABLE] = str(password)
-    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database, url.query)
-    return bare.difference_update_query(["password"])

@@ -146,7 +146,7 @@ def move_record(url: str) -> None:
     Example:
       anxdb move-record postgresql://lab@localhost:5432/anxiety
     """
-    from anxdb.lab.restore import move_record
+    from anxdb.lab.moving import move_record
 
     safety = move_record(open_study(), url)
     click.echo(f"The record is now at {open_study().url}. The study as it was is in {safety}")
