@@ -1,16 +1,13 @@
-"""Finding and checking recipes: the TOML files that define protocols, features and experiments."""
+"""Checking recipes: the TOML files that define protocols, features and experiments."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
-from anxdb.bundled import PIPELINES
 from anxdb.errors import AnxdbError, suggest
-
-MAX_RECIPE_BYTES = 1_000_000
+from anxdb.recipe_files import Origin, available, read_values, source_of
 
 
 class Section(BaseModel):
@@ -39,12 +36,12 @@ class Recipe(Section):
 
     folder: ClassVar[str]
     name: str
+    _origin: Origin | None = PrivateAttr(None)
 
     @classmethod
     def available(cls, study_root: Path | None = None) -> dict[str, Path]:
         """Recipe files by name. A study's own hide the bundled ones."""
-        roots = [PIPELINES, study_root / "pipelines"] if study_root else [PIPELINES]
-        return {path.stem: path for root in roots for path in sorted((root / cls.folder).glob("*.toml"))}
+        return available(cls.folder, study_root)
 
     @classmethod
     def load(cls, name_or_path: str, study_root: Path | None = None) -> Self:
@@ -56,10 +53,29 @@ class Recipe(Section):
                 f"There is no recipe {name_or_path!r} in pipelines/{cls.folder}, and no such file. "
                 + suggest(name_or_path, known)
             )
-        if path.stat().st_size > MAX_RECIPE_BYTES:
-            raise AnxdbError(f"{path} is over {MAX_RECIPE_BYTES:,} bytes, the limit for a recipe.")
-        try:
-            values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except (ValueError, RecursionError) as error:
-            raise AnxdbError(f"{path} is not TOML in UTF-8: {error}.") from None
-        return cls.checked({"name": path.stem, **values}, str(path))
+        values = read_values(path)
+        recipe = cls.checked({"name": path.stem, **values}, str(path))
+        return recipe.with_origin(Origin(source=str(path.resolve()), values=values, overridden=[]))
+
+    def values(self) -> dict[str, Any]:
+        """Every setting, as JSON values that `checked` reads back."""
+        return self.model_dump(mode="json", by_alias=True)
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values, which are checked as a file's would be."""
+        origin = self._origin and self._origin | {
+            "overridden": sorted({*self._origin["overridden"], *values})
+        }
+        return self.checked(self.values() | values, f"Recipe {self.name}").with_origin(origin)
+
+    def with_origin(self, origin: Origin | None) -> Self:
+        """A copy that is known to have come from that file."""
+        copy = self.model_copy()
+        copy._origin = origin
+        return copy
+
+    def origin(self, study_root: Path) -> Origin | None:
+        """The file that the recipe came from, as that study stores it."""
+        if self._origin is None or not (path := Path(self._origin["source"])).is_absolute():
+            return self._origin
+        return self._origin | {"source": source_of(path, self.folder, study_root)}

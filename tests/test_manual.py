@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from anxdb.lab.protocols import Protocol
+from anxdb.protocols import Protocol
 from tests.test_help import assert_parses
 
 ROOT = Path(__file__).parents[1]

@@ -27,14 +27,14 @@ _STORED_COLUMNS = {
 # A file keeps a changed activity's old rows until the next extraction, so they are filtered out here.
 _QUERY = """
 select
-    a.cohort, a.participant, a.session, a.activity, a.activity_id, f.start_s, a.label,
+    a.cohort, a.participant, a.session, a.activity, a.activity_id, f.start_s, a.label, a.older_method,
     f.* exclude (participant_id, activity_id, start_s)
 from ({files}) f
 join (
-    select activities.*
+    select activities.*, e.older_method
     from activities
     join extractions e using (activity_id)
-    where e.relation = {relation} and not e.stale
+    where e.relation = {relation} and (not e.stale or e.older_method)
 ) a using (participant_id, activity_id)
 """
 

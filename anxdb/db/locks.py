@@ -1,5 +1,6 @@
 """Locks that keep long jobs from working on the same files. The system frees them when a process dies."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,7 +20,7 @@ EVERY_JOB: tuple[Job, ...] = ("compute", "import", "backup")
 def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
     """Wait until no one else is doing these jobs (by default, any job), and keep them out. Re-entrant."""
     with ExitStack() as held:
-        for job in jobs or EVERY_JOB:
+        for job in (jobs or EVERY_JOB) if is_writable(root) else ():
             lock = _lock(root, job)
             try:
                 held.enter_context(lock.acquire(timeout=0.2))
@@ -31,6 +32,8 @@ def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
 
 def is_running(root: Path, job: Job) -> bool:
     """Whether a live process is doing this job."""
+    if not is_writable(root):
+        return False
     lock = _lock(root, job)
     if lock.is_locked:
         return True
@@ -39,6 +42,11 @@ def is_running(root: Path, job: Job) -> bool:
             return False
     except Timeout:
         return True
+
+
+def is_writable(root: Path) -> bool:
+    """Whether the study can be changed from here. An archived one cannot, and so needs no lock."""
+    return os.access(root, os.W_OK)
 
 
 def _lock(root: Path, job: Job) -> BaseFileLock:

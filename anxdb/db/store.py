@@ -14,6 +14,7 @@ from sqlalchemy import select
 from anxdb.db.disk import make_folder, replacing
 from anxdb.db.locks import exclusively
 from anxdb.db.models.recordings import StoredFile
+from anxdb.db.stray_records import stray_records
 from anxdb.db.study import Study
 from anxdb.hashing import hash_file
 
@@ -61,8 +62,13 @@ def new_files(study: Study) -> Iterator[NewFiles]:
 
 
 def unlisted_files(study: Study) -> list[Path]:
-    """Files in the store that no row lists: superseded, left by a crash, or being written right now."""
+    """Files in the store that no row lists: superseded, left by a crash, or being written right now.
+
+    A file that a stray copy of the record lists, or may list, is not among them.
+    """
     found = {path for path in (study.root / STORE).rglob("*") if path.is_file()}
+    for listed in stray_records(study).values():
+        found = set() if listed is None else found - {study.root / path for path in listed}
     with study.read() as db:
         return sorted(found - {study.root / path for path in db.scalars(select(StoredFile.path))})
 

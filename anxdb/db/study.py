@@ -2,19 +2,26 @@
 
 import getpass
 import os
+import secrets
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
+from uuid import uuid4
+from weakref import finalize
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import URL, make_url
 from sqlalchemy.orm import Session
 
 from anxdb.db.audit import keep_audit_trail
+from anxdb.db.disk import replacing
 from anxdb.db.engine import explaining_failures, open_engine
-from anxdb.db.migrate import known_formats, stored_format
+from anxdb.db.locks import is_writable
+from anxdb.db.migrate import known_formats, migrate, stored_format
 from anxdb.db.settings import Settings, find_study
 from anxdb.errors import AnxdbError
 
@@ -25,6 +32,12 @@ RECORD_FILE = "record.sqlite"
 KEY_FILE = "secret.key"
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+
+def write_new_key(root: Path) -> None:
+    """Give the study in `root` a random key."""
+    with replacing(root / KEY_FILE) as key:
+        key.write_bytes(secrets.token_bytes(32))
 
 
 def record_url(root: Path, settings: Settings) -> URL:
@@ -50,8 +63,13 @@ class Study:
             )
         self.url = record_url(self.root, self.settings)
         self.engine = open_engine(self.url)
+        self.read_only = not is_writable(self.root)
         with self.read() as db:
             self.format = stored_format(db.connection())
+        if self.read_only and self.format in known_formats()[:-1] and not self.settings.database:
+            self._move_to_memory()
+            migrate(self.url)
+            self.format = known_formats()[-1]
         self._check_format(accept_old)
 
     def __repr__(self) -> str:
@@ -80,6 +98,11 @@ class Study:
     @contextmanager
     def write(self, actor: str | None = None, reason: str | None = None) -> Iterator[Session]:
         """An audited transaction, all or nothing, and the only one writing while it lasts."""
+        if self.read_only:
+            raise AnxdbError(
+                f"{self.root} is read-only, so nothing was changed. To work on it, back it up and restore "
+                "the backup to a new folder."
+            )
         engine = self.engine.execution_options(writes=True)
         with (
             explaining_failures(self.url),
@@ -95,7 +118,28 @@ class Study:
     @cached_property
     def secret(self) -> bytes:
         """The study's random key, for keyed hashes and signatures."""
+        if not (self.root / KEY_FILE).is_file():
+            raise AnxdbError(
+                f"{self.root / KEY_FILE} is missing, so nothing was done. Run: anxdb check --mend"
+            )
         return (self.root / KEY_FILE).read_bytes()
+
+    def in_memory(self) -> Self:
+        """A copy of a SQLite study whose record takes changes, and forgets them, where this one cannot."""
+        scratch = copy(self)
+        scratch._move_to_memory()
+        scratch.read_only = False
+        return scratch
+
+    def _move_to_memory(self) -> None:
+        name = f"file:/{uuid4().hex}"
+        # The database lasts as long as a connection to it does.
+        memory = sqlite3.connect(f"{name}?vfs=memdb", uri=True, check_same_thread=False)
+        with explaining_failures(self.url), closing(self.engine.raw_connection()) as source:
+            source.backup(memory)
+        finalize(self, memory.close)
+        self.url = URL.create("sqlite", database=name, query={"vfs": "memdb", "uri": "true"})
+        self.engine = open_engine(self.url)
 
     def _check_format(self, accept_old: bool) -> None:
         *older, newest = known_formats()

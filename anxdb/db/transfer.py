@@ -1,8 +1,8 @@
 """Handing tables of the record to DuckDB, whose own scanners would need a download."""
 
 import json
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import duckdb
@@ -32,22 +32,23 @@ def copy_table(db: Session, name: str) -> Callable[[duckdb.DuckDBPyConnection], 
     raw = (type_coerce(each, Text) if isinstance(each.type, Json) else each for each in columns.values())
     rows = db.connection().execute(select(*raw).order_by(columns["id"])).all()
     types = {key: _duckdb_type(column) for key, column in columns.items()}
+    return partial(create_table, name=name, types=types, rows=rows)
 
-    def create(duck: duckdb.DuckDBPyConnection) -> None:
-        values = dict(zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=True))
-        if len(rows) < ARROW_FROM_ROWS:
-            lists = {key: sql_text(json.dumps(each, default=str)) for key, each in values.items()}
-            unnested = (
-                f"unnest({lists[key]}::json::{kind}[]) as {sql_name(key)}" for key, kind in types.items()
-            )
-            duck.execute(f"create table {name} as select {', '.join(unnested)}")
-        else:
-            import pyarrow as pa
 
-            casts = (f"{sql_name(key)}::{kind} as {sql_name(key)}" for key, kind in types.items())
-            duck.from_arrow(pa.table(values)).select(", ".join(casts)).create(name)
+def create_table(
+    duck: duckdb.DuckDBPyConnection, name: str, types: Mapping[str, str], rows: Sequence[Sequence[Any]]
+) -> None:
+    """Make a DuckDB table with columns of these types."""
+    values = dict(zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=True))
+    if len(rows) < ARROW_FROM_ROWS:
+        lists = {key: sql_text(json.dumps(each, default=str)) for key, each in values.items()}
+        unnested = (f"unnest({lists[key]}::json::{kind}[]) as {sql_name(key)}" for key, kind in types.items())
+        duck.execute(f"create table {name} as select {', '.join(unnested)}")
+    else:
+        import pyarrow as pa
 
-    return create
+        casts = (f"{sql_name(key)}::{kind} as {sql_name(key)}" for key, kind in types.items())
+        duck.from_arrow(pa.table(values)).select(", ".join(casts)).create(name)
 
 
 def _duckdb_type(column: ColumnElement[Any]) -> str:

@@ -275,6 +275,9 @@ FEATURES: tuple[Feature, ...] = (
     *_family("eda", "wavelet", _WAVELET),
 )
 FEATURES_BY_NAME = {each.name: each for each in FEATURES}
+# Raise a family's version when any of its features comes to mean something else: saved models that read it
+# then stop loading. A change to how signals are cleaned leaves the meanings, and these, as they are.
+FAMILY_VERSIONS = dict.fromkeys((each.family for each in FEATURES), 1)
 FEATURE_NAMES = tuple(FEATURES_BY_NAME)
 HRV_NAMES = tuple(each.name for each in FEATURES if each.signal == "ecg")
 EDA_NAMES = tuple(each.name for each in FEATURES if each.signal == "eda")

@@ -5,12 +5,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from anxdb.hashing import hash_values
 from anxdb.recipes import Recipe
 
 DEFAULT_RECIPE = "default"
-# Raise this when a change to the code alters any value: every stored feature then goes stale.
-ALGORITHM_VERSION = 1
 
 
 class FeatureRecipe(Recipe):
@@ -25,11 +22,6 @@ class FeatureRecipe(Recipe):
     correct_beats: bool = True
     max_corrected_share: float = Field(0.1, ge=0, le=1)
     min_scr_amplitude: float = Field(0.01, gt=0)
-
-    @property
-    def fingerprint(self) -> str:
-        """Equal for two recipes exactly when they give the same values."""
-        return hash_values(ALGORITHM_VERSION, self.model_dump(exclude={"name", "description"}))
 
     @property
     def key(self) -> str:

@@ -18,11 +18,10 @@ from anxdb.db.models.base import now
 from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file
-from anxdb.lab.copies import record_copy
-from anxdb.lab.withdrawal import WITHDRAWN_FILE
+from anxdb.lab.copies import BACKUP_MANIFEST, record_copy
+from anxdb.lab.withdrawn import WITHDRAWN_FILE
 from anxdb.progress import track
 
-MANIFEST = "backup.json"
 # What a study holds besides its record, settings and store.
 OWN_FILES = (KEY_FILE, WITHDRAWN_FILE, ".gitignore", "pipelines/**/*", "reports/**/*")
 _DATED = "[0-9]" * 8 + "-??????-??????"
@@ -33,40 +32,22 @@ def backup(study: Study, folder: Path | None = None) -> Path:
 
     An existing folder with something in it gets a dated subfolder.
     """
-    folder = _destination(study.root, folder)
-    with exclusively(study.root, "backup"), new_folder(folder) as draft:
-        for killed in set(folder.parent.glob(f"{glob.escape(study.root.name)}-{_DATED}{INCOMPLETE}")) - {
-            draft
-        }:
-            shutil.rmtree(killed)
-        _copy_record(study, draft)
-        checksums = _listed_files(Study(draft, accept_old=True))
-        for name, sha256 in track(checksums.items(), "Backing up"):
-            if not (study.root / name).is_file() or copy_file(study.root / name, draft / name) != sha256:
-                raise AnxdbError(f"{study.root / name} is damaged, so no backup was made. Run: anxdb check")
-        for path in own_files(study.root):
-            copy_file(study.root / path, draft / path)
-        others = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()} - {
-            *checksums
-        }
-        checksums |= {name: hash_file(draft / name) for name in sorted(others)}
-        with replacing(draft / MANIFEST) as manifest:
-            manifest.write_text(json.dumps(checksums, indent=1), encoding="utf-8")
-        if study.format == known_formats()[-1]:
-            with study.write() as db:
-                record_copy(db, "backup", folder)
-    return folder
+    if not (study.root / KEY_FILE).is_file():
+        raise AnxdbError(
+            f"{study.root / KEY_FILE} is missing, so no backup was made. Run: anxdb check --mend"
+        )
+    return _write_backup(study, folder)
 
 
 def backup_or_rescue(root: Path) -> Path:
     """A backup or, of a study too damaged for that, a plain copy of all that is left."""
     with suppress(AnxdbError):
-        return backup(Study(root, accept_old=True))
+        return _write_backup(Study(root, accept_old=True))
     folder = _destination(root, None)
     with new_folder(folder := folder.with_name(f"{folder.name}-damaged")) as draft:
-        shutil.copytree(root, draft, dirs_exist_ok=True, ignore=shutil.ignore_patterns("locks"))
+        shutil.copytree(root, draft, dirs_exist_ok=True, ignore=shutil.ignore_patterns("locks", ".scratch-*"))
         with suppress(AnxdbError):
-            _copy_record(Study(root, accept_old=True), draft)
+            copy_record(Study(root, accept_old=True), draft)
     return folder
 
 
@@ -75,10 +56,9 @@ def upgrade(study: Study) -> Path | None:
     if study.format == known_formats()[-1]:
         return None
     with exclusively(study.root):
-        folder = backup(study)
+        folder = _write_backup(study)
         migrate(study.url)
-        with Study(study.root).write() as db:
-            record_copy(db, "backup", folder)
+        record_copy(Study(study.root), "backup", folder)
     return folder
 
 
@@ -95,18 +75,7 @@ def copy_file(source: Path, target: Path) -> str:
     return hash_file(target)
 
 
-def _destination(root: Path, folder: Path | None) -> Path:
-    parent = (folder or root.with_name(f"{root.name}-backups")).resolve()
-    if parent.is_relative_to(root):
-        raise AnxdbError(f"{parent} is inside the study, and would be lost with it. Name a folder outside.")
-    if (parent / MANIFEST).exists():
-        raise AnxdbError(f"{parent} is already a backup. Name a new folder.")
-    if folder and not (parent.is_dir() and any(parent.iterdir())):
-        return parent
-    return parent / f"{root.name}-{now():%Y%m%d-%H%M%S-%f}"
-
-
-def _copy_record(study: Study, folder: Path) -> None:
+def copy_record(study: Study, folder: Path) -> None:
     """A backup's record is always SQLite, so that it opens anywhere."""
     settings = replace(study.settings, database=None)
     settings.write(folder)
@@ -116,6 +85,42 @@ def _copy_record(study: Study, folder: Path) -> None:
                 fill_record(record_url(folder, settings).set(database=str(draft)), db.connection())
         else:
             copy_sqlite(study.root / RECORD_FILE, draft)
+
+
+def _write_backup(study: Study, folder: Path | None = None) -> Path:
+    folder = _destination(study.root, folder)
+    with exclusively(study.root, "backup"), new_folder(folder) as draft:
+        for killed in set(folder.parent.glob(f"{glob.escape(study.root.name)}-{_DATED}{INCOMPLETE}")) - {
+            draft
+        }:
+            shutil.rmtree(killed)
+        copy_record(study, draft)
+        checksums = _listed_files(Study(draft, accept_old=True))
+        for name, sha256 in track(checksums.items(), "Backing up"):
+            if not (study.root / name).is_file() or copy_file(study.root / name, draft / name) != sha256:
+                raise AnxdbError(f"{study.root / name} is damaged, so no backup was made. Run: anxdb check")
+        for path in own_files(study.root):
+            copy_file(study.root / path, draft / path)
+        others = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()} - {
+            *checksums
+        }
+        checksums |= {name: hash_file(draft / name) for name in sorted(others)}
+        with replacing(draft / BACKUP_MANIFEST) as manifest:
+            manifest.write_text(json.dumps(checksums, indent=1), encoding="utf-8")
+        if study.format == known_formats()[-1]:
+            record_copy(study, "backup", folder)
+    return folder
+
+
+def _destination(root: Path, folder: Path | None) -> Path:
+    parent = (folder or root.with_name(f"{root.name}-backups")).resolve()
+    if parent.is_relative_to(root):
+        raise AnxdbError(f"{parent} is inside the study, and would be lost with it. Name a folder outside.")
+    if (parent / BACKUP_MANIFEST).exists():
+        raise AnxdbError(f"{parent} is already a backup. Name a new folder.")
+    if folder and not (parent.is_dir() and any(parent.iterdir())):
+        return parent
+    return parent / f"{root.name}-{now():%Y%m%d-%H%M%S-%f}"
 
 
 def _listed_files(study: Study) -> dict[str, str]:

@@ -8,8 +8,9 @@ from sqlalchemy.orm import Session
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.people import Cohort, Dataset, Participant
 from anxdb.errors import AnxdbError, suggest
-from anxdb.lab.protocols import Protocol, load_protocol
+from anxdb.lab.protocols import load_protocol
 from anxdb.lab.text import clean_name
+from anxdb.protocols import Protocol
 
 DEFAULT_COHORT = "lab"
 _PAPER_DATASETS = {"wesad": "Ws", "apd": "APD"}

@@ -13,14 +13,22 @@ from anxdb.db.models.activities import Activity
 from anxdb.db.models.people import Participant
 from anxdb.db.models.recordings import SignalFile, StoredFile
 from anxdb.db.store import sweep
-from anxdb.db.study import KEY_FILE, Study
+from anxdb.db.stray_records import REMEDY, stray_records
+from anxdb.db.study import KEY_FILE, Study, write_new_key
 from anxdb.hashing import hash_file
+from anxdb.lab.backup import copy_file
+from anxdb.lab.copies import reachable_backups
 from anxdb.lab.withdrawal import finish_withdrawals, has_unfinished_withdrawal
+from anxdb.lab.withdrawn import stored_marks
 from anxdb.parallel import Workers
 from anxdb.progress import track
 
 _RESTORE = "Restore a backup: anxdb restore BACKUP"
 _MEND = "Run: anxdb check --mend"
+_RENEW_KEY = (
+    f"{_MEND}, or copy it from a backup. If no backup has it, put any long random text in its place: old "
+    "sheets can then bring back those who have withdrawn."
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,10 @@ def find_problems(study: Study) -> list[Problem]:
         with study.read() as db:
             problems = list(_record_problems(db))
         if not (study.root / KEY_FILE).is_file():
-            problems.append(Problem(f"{KEY_FILE} is missing.", "Copy it from a backup."))
+            problems.append(Problem(f"{KEY_FILE} is missing.", _RENEW_KEY))
+        problems += [
+            Problem(f"{path.name} is another copy of the record.", REMEDY) for path in stray_records(study)
+        ]
         if has_unfinished_withdrawal(study):
             problems.append(Problem("A withdrawal was stopped before it had erased the files.", _MEND))
         return problems + list(_file_problems(study))
@@ -47,6 +58,8 @@ def find_problems(study: Study) -> list[Problem]:
 def mend(study: Study) -> int:
     """Forget damaged derived files, so that the next run rebuilds them. Returns the bytes reclaimed."""
     with exclusively(study.root):
+        if not (study.root / KEY_FILE).exists():
+            _recover_key(study)
         damaged = [problem.derived_file_id for problem in _file_problems(study) if problem.derived_file_id]
         with study.write() as db:
             db.execute(delete(StoredFile).where(StoredFile.id.in_(damaged)))
@@ -54,6 +67,17 @@ def mend(study: Study) -> int:
         if has_unfinished_withdrawal(study):
             finish_withdrawals(study)
     return freed
+
+
+def _recover_key(study: Study) -> None:
+    """Take the key from a backup. A new one will do only while it has no one who withdrew to recognise."""
+    with study.read() as db:
+        kept = [key for backup in reachable_backups(db) if (key := backup / KEY_FILE).is_file()]
+        has_withdrawals = bool(stored_marks(db))
+    if kept:
+        copy_file(kept[0], study.root / KEY_FILE)
+    elif not has_withdrawals:
+        write_new_key(study.root)
 
 
 def _record_problems(db: Session) -> Iterator[Problem]:

@@ -1,19 +1,18 @@
 """Enrolling people, finding them by code, and refusing those who have withdrawn."""
 
-import hmac
-import json
 from datetime import datetime
+from shlex import quote
 from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.custody import Withdrawal
 from anxdb.db.models.people import Cohort, Participant
-from anxdb.db.study import study_of
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.cohorts import find_cohort
+from anxdb.lab.identity import Name, fold_name, former_codes, is_link, linked_as, names_held, set_link
 from anxdb.lab.text import clean_name
+from anxdb.lab.withdrawn import has_withdrawn, withdrew_elsewhere
 
 MAX_AGE = 120
 
@@ -39,21 +38,59 @@ def enrol(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) ->
     known = {name: value for name, value in _checked(code, details).items() if value is not None}
     participant = lookup_participant(db, cohort, code)
     if participant is None:
-        _refuse_withdrawn(db, cohort, code, known.get("person"))
-        participant = Participant(cohort=cohort, code=code, folded_code=code.casefold())
-        db.add(participant)
+        _refuse_withdrawn_code(db, cohort, code)
     for name, value in known.items():
-        stored = getattr(participant, name)
-        if stored is not None and stored != value and str(stored).casefold() != str(value).casefold():
+        stored = getattr(participant, "folded_person" if name == "person" else name, None)
+        if stored is not None and stored != value and fold_name(str(stored)) != fold_name(str(value)):
             raise AnxdbError(
-                f"{participant.code} is already enrolled with {name} {stored}, not {value}. "
+                f"{code} is already enrolled with {name} {getattr(participant, name)}, not {value}. "
                 "If the stored value is wrong, change it with: anxdb participant edit"
             )
+    link = known.pop("person", None)
+    _refuse_withdrawn_link(db, code, link)
+    if participant is None:
+        participant = Participant(cohort=cohort, code=code, first_code=code, folded_code=fold_name(code))
+        db.add(participant)
+    if link and not participant.folded_person:
+        set_link(participant, link)
     for name, value in known.items():
         if getattr(participant, name) is None:
             setattr(participant, name, value)
     db.flush()
     return participant
+
+
+def enrol_listed(
+    db: Session, cohort: Cohort, code: str, *, has_other_recordings: bool = False, **details: Unpack[Details]
+) -> Participant:
+    """Enrol someone from a sheet, which may be older than a change of code or a withdrawal.
+
+    `has_other_recordings` says that they come with recordings, none of them from someone who withdrew.
+    """
+    link = _checked(code, details).get("person")
+    by_hand = f"enrol them first with: anxdb participant add {quote(code)} --cohort {quote(cohort.name)}"
+    participant = lookup_participant(db, cohort, code)
+    if participant is None:
+        _refuse_withdrawn_code(db, cohort, code)
+        if "former codes" not in db.info:
+            db.info["former codes"] = former_codes(db)
+        if renamed := db.info["former codes"].get(Name(code, cohort.name).folded()):
+            raise AnxdbError(
+                f"{code} has been renamed {renamed.code}. Use that code or, if this is someone new, {by_hand}"
+            )
+        name = Name(code, cohort.name)
+        if not link and withdrew_elsewhere(db, name, has_other_recordings=has_other_recordings):
+            raise WithdrawnError(
+                f"{code} has withdrawn from another cohort. If this is someone else, {by_hand}"
+            )
+    if link and participant not in (linked := linked_as(db, link)):
+        sharing = [each.code for each in linked if each.cohort_id == cohort.id]
+        if len(sharing) > 1:
+            raise AnxdbError(
+                f"the person {link!r} would make {code} one human being with {' and '.join(sharing)}. "
+                "Leave it blank or, if that is meant, link them with: anxdb participant edit --person"
+            )
+    return enrol(db, cohort, code, **details)
 
 
 def enrol_new(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) -> Participant:
@@ -68,18 +105,24 @@ def edit_participant(
     """Change a participant's code or details. None, or an empty text, clears a detail."""
     if code is not None:
         code = clean_name(code, "participant code")
-        if code.casefold() != participant.folded_code:
+        if fold_name(code) != fold_name(participant.code):
             _refuse_taken(db, participant.cohort, code)
-        _refuse_withdrawn(db, participant.cohort, code, None)
-        participant.code, participant.folded_code = code, code.casefold()
+            own = {name.folded() for name in names_held(db)[participant]}
+            if Name(code, participant.cohort.name).folded() not in own:
+                _refuse_withdrawn_code(db, participant.cohort, code)
+        participant.code, participant.folded_code = code, fold_name(code)
     for name, value in _checked(participant.code, details).items():
-        setattr(participant, name, value)
+        if name == "person":
+            _refuse_withdrawn_link(db, participant.code, value)
+            set_link(participant, value)
+        else:
+            setattr(participant, name, value)
     db.flush()
 
 
 def lookup_participant(db: Session, cohort: Cohort, code: str) -> Participant | None:
     """The cohort's participant with that code, if there is one."""
-    return db.scalar(select(Participant).filter_by(cohort_id=cohort.id, folded_code=_fold(code)))
+    return db.scalar(select(Participant).filter_by(cohort_id=cohort.id, folded_code=fold_name(code)))
 
 
 def find_participant(db: Session, code: str, cohort: str | None = None) -> Participant:
@@ -92,7 +135,11 @@ def find_participant(db: Session, code: str, cohort: str | None = None) -> Parti
         names = " and ".join(match.cohort.name for match in matches)
         raise AnxdbError(f"Cohorts {names} each have a participant {code}. Say which with --cohort.")
     for each in cohorts:
-        _refuse_withdrawn(db, each, code, None)
+        _refuse_withdrawn_code(db, each, code)
+    former = former_codes(db)
+    for each in cohorts:
+        if renamed := former.get(Name(code, each.name).folded()):
+            raise AnxdbError(f"{code} has been renamed {renamed.code}. Use that code.")
     codes = db.scalars(select(Participant.code).where(Participant.cohort_id.in_(each.id for each in cohorts)))
     raise AnxdbError(
         f"There is no participant {code!r}{f' in cohort {cohort}' if cohort else ''}. {suggest(code, codes)} "
@@ -100,16 +147,11 @@ def find_participant(db: Session, code: str, cohort: str | None = None) -> Parti
     )
 
 
-def has_withdrawn(db: Session, cohort_name: str, code: str, person: str | None = None) -> bool:
-    """Whether this enrolment, or this person under any enrolment, has withdrawn."""
-    hashes = withdrawal_hashes(study_of(db).secret, cohort_name, code, person)
-    return db.scalar(select(Withdrawal.id).where(Withdrawal.code_hash.in_(hashes))) is not None
-
-
-def withdrawal_hashes(secret: bytes, cohort_name: str, code: str, person: str | None) -> list[str]:
-    """Keyed hashes that recognise an enrolment and its person, and do not hold either name."""
-    identities = [[_fold(cohort_name), _fold(code)], *([[_fold(person)]] if person else [])]
-    return [hmac.digest(secret, json.dumps(identity).encode(), "sha256").hex() for identity in identities]
+def is_withdrawn(db: Session, cohort_name: str, code: str) -> bool:
+    """Whether this code means someone who has withdrawn, so that their files need not even be read."""
+    enrolled = select(Cohort.name).join(Participant).where(Participant.folded_code == fold_name(code))
+    is_enrolled = fold_name(cohort_name) in map(fold_name, db.scalars(enrolled))
+    return not is_enrolled and has_withdrawn(db, Name(code, cohort_name))
 
 
 def _refuse_taken(db: Session, cohort: Cohort, code: str) -> None:
@@ -117,22 +159,26 @@ def _refuse_taken(db: Session, cohort: Cohort, code: str) -> None:
         raise AnxdbError(f"Cohort {cohort.name} already has a participant {taken.code}. Choose another code.")
 
 
-def _refuse_withdrawn(db: Session, cohort: Cohort, code: str, person: str | None) -> None:
-    if has_withdrawn(db, cohort.name, code, person):
+def _refuse_withdrawn_code(db: Session, cohort: Cohort, code: str) -> None:
+    if has_withdrawn(db, Name(code, cohort.name)):
         raise WithdrawnError(
             f"{code} has withdrawn from the study. Someone who consents anew needs a new code."
         )
 
 
-def _fold(code: str) -> str:
-    return " ".join(code.split()).casefold()
+def _refuse_withdrawn_link(db: Session, code: str, link: str | None) -> None:
+    if link and not linked_as(db, link) and has_withdrawn(db, Name(link)):
+        raise WithdrawnError(
+            f"{code} has withdrawn as the person {link}. Someone who consents anew needs a new link."
+        )
 
 
 def _checked(code: str, details: Details) -> dict[str, Any]:
     age = details.get("age")
     if age is not None and not 0 <= age <= MAX_AGE:
         raise AnxdbError(f"{code}'s age is given as {age:g}. Give years, from 0 to {MAX_AGE}.")
-    return {
+    checked = {
         name: (clean_name(value, name) if value.strip() else None) if isinstance(value, str) else value
         for name, value in details.items()
     }
+    return checked | ({"person": None} if "person" in details and not is_link(details["person"]) else {})

@@ -1,71 +1,9 @@
-"""Protocol recipes: a session's activities, and the questionnaire that follows them."""
+"""The protocol that a study or one of its sessions follows."""
 
-from typing import ClassVar, Self
-
-from pydantic import Field, field_validator, model_validator
 from sqlalchemy.orm import Session
 
 from anxdb.db.study import study_of
-from anxdb.recipes import Recipe, Section
-
-
-class Question(Section):
-    """One item, answered with a whole number from `low` to `high`."""
-
-    code: str = Field(min_length=1)
-    text: str
-    low: int = 1
-    high: int = 5
-    low_label: str = "Strongly Disagree"
-    high_label: str = "Strongly Agree"
-    reversed: bool = False
-
-    @model_validator(mode="after")
-    def _has_a_scale(self) -> Self:
-        if self.low >= self.high:
-            raise ValueError(f"low ({self.low}) must be less than high ({self.high})")
-        return self
-
-
-class Form(Section):
-    """A questionnaire. A summed score of `threshold` or more is anxious."""
-
-    name: str
-    threshold: int
-    items: tuple[Question, ...] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _separates_two_classes(self) -> Self:
-        if len({item.code.casefold() for item in self.items}) < len(self.items):
-            raise ValueError("two items have the same code")
-        lowest, highest = sum(item.low for item in self.items), sum(item.high for item in self.items)
-        if not lowest < self.threshold <= highest:
-            raise ValueError(f"scores run from {lowest} to {highest}, so the threshold must lie between them")
-        return self
-
-
-class Step(Section):
-    """An activity that all seats do `together`, or one after another. If `rated`, the form follows it."""
-
-    name: str = Field(min_length=1)
-    minutes: float = Field(gt=0)
-    preparation_s: float = Field(default=0, ge=0)
-    together: bool = False
-    rated: bool = True
-    dataset: str | None = None
-
-    @field_validator("name")
-    @classmethod
-    def _in_lower_case(cls, name: str) -> str:
-        return name.strip().lower()
-
-
-class Protocol(Recipe):
-    """What happens in a session, in order."""
-
-    folder: ClassVar[str] = "protocols"
-    activities: tuple[Step, ...] = Field(min_length=1)
-    questionnaire: Form
+from anxdb.protocols import Protocol
 
 
 def load_protocol(db: Session, name: str | None = None) -> Protocol:

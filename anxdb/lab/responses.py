@@ -7,14 +7,16 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity, Answer, Item, Questionnaire, Response
+from anxdb.db.thresholds import adopt_thresholds
 from anxdb.errors import AnxdbError, suggest
 from anxdb.hashing import hash_values
-from anxdb.lab.protocols import Form, load_protocol
+from anxdb.lab.protocols import load_protocol
+from anxdb.protocols import Form
 
 Answers = Mapping[str, int | None]
 
 
-def store_questionnaire(db: Session, form: Form) -> Questionnaire:
+def store_questionnaire(db: Session, form: Form, *, from_protocol: bool) -> Questionnaire:
     """The stored copy of a form. An edited form becomes a new version, and earlier answers keep theirs."""
     digest = hash_values(form.model_dump())
     if stored := db.scalar(select(Questionnaire).filter_by(digest=digest)):
@@ -22,7 +24,12 @@ def store_questionnaire(db: Session, form: Form) -> Questionnaire:
     latest = db.scalar(select(func.max(Questionnaire.version)).where(Questionnaire.name == form.name))
     items = [Item(position=position, **item.model_dump()) for position, item in enumerate(form.items, 1)]
     stored = Questionnaire(
-        name=form.name, version=(latest or 0) + 1, threshold=form.threshold, digest=digest, items=items
+        name=form.name,
+        version=(latest or 0) + 1,
+        threshold=form.threshold,
+        digest=digest,
+        from_protocol=from_protocol,
+        items=items,
     )
     db.add(stored)
     db.flush()
@@ -34,7 +41,7 @@ def questionnaire_for(db: Session, activity: Activity, form: Form | None = None)
     if activity.response:
         return activity.response.questionnaire
     protocol = load_protocol(db, activity.session.protocol if activity.session else None)
-    return store_questionnaire(db, form or protocol.questionnaire)
+    return store_questionnaire(db, form or protocol.questionnaire, from_protocol=form is None)
 
 
 def record_response(db: Session, activity: Activity, answers: Answers, form: Form | None = None) -> Response:
@@ -51,6 +58,9 @@ def record_response(db: Session, activity: Activity, answers: Answers, form: For
                 f"{given[answer.item]}. If the stored answer is wrong, change it with: anxdb paq edit"
             )
     activity.response = activity.response or Response(questionnaire=questionnaire, answers=[])
+    if questionnaire not in (adopted := db.info.setdefault("thresholds adopted", set())):
+        adopt_thresholds(db)
+        adopted.add(questionnaire)
     return _store(db, activity.response, given)
 
 

@@ -2,87 +2,155 @@
 
 import json
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from anxdb.db.copying import copy_sqlite, fill_record
 from anxdb.db.disk import PRIVATE_FILE, make_folder, new_folder, scratch_folder
 from anxdb.db.locks import exclusively
-from anxdb.db.migrate import migrate
-from anxdb.db.models.custody import Copy, Withdrawal
+from anxdb.db.migrate import known_formats, migrate
+from anxdb.db.models.custody import AuditEvent, Copy
+from anxdb.db.models.people import Participant
 from anxdb.db.settings import SETTINGS_FILE, Settings
 from anxdb.db.store import STORE, sweep
-from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url, write_new_key
 from anxdb.errors import AnxdbError
-from anxdb.hashing import hash_file
-from anxdb.lab.backup import MANIFEST, backup_or_rescue, copy_file, own_files
-from anxdb.lab.copies import record_copy
-from anxdb.lab.withdrawal import repeat_withdrawals, withdrawn_hashes
+from anxdb.lab.backup import backup_or_rescue, copy_file, copy_record, own_files
+from anxdb.lab.copies import BACKUP_MANIFEST, record_copy
+from anxdb.lab.withdrawal import erase, finish_withdrawals
+from anxdb.lab.withdrawn import (
+    WITHDRAWN_FILE,
+    WITHDRAWN_SINCE_FILE,
+    marked_enrolments,
+    read_marks,
+    store_marks,
+    stored_marks,
+)
 from anxdb.progress import track
 
 
+@dataclass
+class _Since:
+    """What is known of the time since a backup: who withdrew, who did not, and where copies went."""
+
+    marks: set[str]
+    remaining: set[str] = field(default_factory=set)
+    copies: list[dict[str, Any]] = field(default_factory=list)
+
+
 def restore(source: Path, root: Path) -> Path | None:
-    """Verify a backup, then make it the study at `root`. Those who have withdrawn from that study stay out.
+    """Verify a backup, then make it the study at `root`. Those who have withdrawn since stay out.
 
     A study that is already there is copied first, and that copy's folder is returned.
     """
-    checksums = _manifest(source)
+    checksums, told = _manifest(source), read_marks(source / WITHDRAWN_SINCE_FILE)
     if not any((root / name).exists() for name in (SETTINGS_FILE, KEY_FILE)):
         with new_folder(root) as draft:
-            _unpack(source, checksums, draft)
+            _catch_up(_unpack(source, checksums, draft, root), _Since(told))
         return None
-    if (root / KEY_FILE).exists() and hash_file(root / KEY_FILE) != checksums[KEY_FILE]:
-        raise AnxdbError(f"{source} is a backup of another study than {root}. Restore it to a new folder.")
-    if not (root / SETTINGS_FILE).exists():
-        copy_file(source / SETTINGS_FILE, root / SETTINGS_FILE)
-    settings = Settings.read(root)
+    with exclusively(root), scratch_folder(root / STORE) as scratch:
+        restored = _unpack(source, checksums, scratch, root)
+        is_same_study = not (root / KEY_FILE).exists() or (
+            KEY_FILE in checksums and (root / KEY_FILE).read_bytes() == restored.secret
+        )
+        since = _Since(told | read_marks(root / WITHDRAWN_FILE))
+        # An unreadable record is the usual reason to restore.
+        with suppress(AnxdbError), _readable(root, scratch) as current, restored.read() as db:
+            is_same_study |= bool(_keys(current) & _keys(db))
+            since = _read_since(current, db, read_marks(root / WITHDRAWN_FILE))
+        if not is_same_study:
+            raise AnxdbError(
+                f"{source} is a backup of another study than {root}. Restore it to a new folder."
+            )
+        if not (root / SETTINGS_FILE).exists():
+            copy_file(source / SETTINGS_FILE, root / SETTINGS_FILE)
+        settings, safety = Settings.read(root), backup_or_rescue(root)
+        record_copy(restored, "backup", safety)
+        _catch_up(restored, since)
+        _take_over(restored, root, settings)
     with exclusively(root):
-        safety = backup_or_rescue(root)
-        with scratch_folder(root / STORE) as scratch:
-            restored = _unpack(source, checksums, scratch)
-            withdrawn = withdrawn_hashes(root)
-            with suppress(AnxdbError):  # An unreadable record is the usual reason to restore.
-                withdrawn |= _carry_over(Study(root, accept_old=True), restored)
-            with restored.write() as db:
-                record_copy(db, "backup", safety)
-            repeat_withdrawals(restored, withdrawn)
-            _take_over(restored, root, settings)
         sweep(Study(root))
     return safety
 
 
 def _manifest(source: Path) -> dict[str, str]:
     with suppress(FileNotFoundError, NotADirectoryError, ValueError):
-        checksums = json.loads((source / MANIFEST).read_bytes())
-        if isinstance(checksums, dict) and KEY_FILE in checksums:
+        checksums = json.loads((source / BACKUP_MANIFEST).read_bytes())
+        if isinstance(checksums, dict) and RECORD_FILE in checksums:
             return checksums
-    raise AnxdbError(f"{source} is not a backup: it has no readable {MANIFEST}. Name one backup's folder.")
+    raise AnxdbError(
+        f"{source} is not a backup: it has no readable {BACKUP_MANIFEST}. Name one backup's folder."
+    )
 
 
-def _unpack(source: Path, checksums: dict[str, str], folder: Path) -> Study:
+def _unpack(source: Path, checksums: dict[str, str], folder: Path, root: Path) -> Study:
     for name, sha256 in track(checksums.items(), "Verifying"):
         inside = (folder / name).resolve().is_relative_to(folder.resolve())
         if not (inside and (source / name).is_file() and copy_file(source / name, folder / name) == sha256):
             raise AnxdbError(
                 f"{source / name} is missing or has changed. Nothing was restored. Use another backup."
             )
+    if Settings.read(folder).database:
+        raise AnxdbError(f"{source} names a database server, which no backup does. Use another backup.")
+    # A backup of format 1 may lack the key.
+    if KEY_FILE not in checksums and (root / KEY_FILE).exists():
+        copy_file(root / KEY_FILE, folder / KEY_FILE)
+    elif KEY_FILE not in checksums:
+        write_new_key(folder)
     migrate(Study(folder, accept_old=True).url)
     study = Study(folder)
-    with study.write() as db:
-        record_copy(db, "backup", source)
+    record_copy(study, "backup", source)
     return study
 
 
-def _carry_over(current: Study, restored: Study) -> set[str]:
-    """Note the copies made since the backup, which a later withdrawal must list. Returns who withdrew."""
-    with current.read() as old, restored.write() as new:
-        known = set(new.scalars(select(Copy.location)))
-        for copy in old.execute(select(Copy.kind, Copy.location, Copy.made_at, Copy.last_participant_id)):
-            if copy.location not in known:
-                new.add(Copy(**copy._asdict()))
-        return set(old.scalars(select(Withdrawal.code_hash)))
+@contextmanager
+def _readable(root: Path, scratch: Path) -> Iterator[Session]:
+    """The record that is about to be replaced, in the newest format, which it is itself not given."""
+    study = Study(root, accept_old=True)
+    if study.format != known_formats()[-1]:
+        make_folder(folder := scratch / "replaced")
+        copy_record(study, folder)
+        migrate(Study(folder, accept_old=True).url)
+        study = Study(folder)
+    with study.read() as db:
+        yield db
+
+
+def _read_since(current: Session, restored: Session, marks: set[str]) -> _Since:
+    remaining = _keys(current)
+    # Only a withdrawal removes an enrolment. So whoever was enrolled before the two records parted, and is
+    # gone, has withdrawn: that finds those whom format 1 knew only by a code, even one that they had swapped.
+    events = select(AuditEvent.id, AuditEvent.changed_at)
+    shared = set(current.execute(events).tuples()) & set(restored.execute(events).tuples())
+    enrolled = select(AuditEvent.row_id).filter_by(table_name="participants", action="add")
+    enrolled = enrolled.where(AuditEvent.id <= max((key for key, _ in shared), default=0))
+    gone = set(restored.scalars(select(Participant.key).where(Participant.id.in_(enrolled)))) - remaining
+    known = set(restored.execute(select(Copy.kind, Copy.location)).tuples())
+    copies = current.execute(select(*(column for column in Copy.__table__.c if column.name != "id")))
+    later = [row._asdict() for row in copies if (row.kind, row.location) not in known]
+    return _Since(marks | stored_marks(current) | gone, remaining, later)
+
+
+def _keys(db: Session) -> set[str]:
+    return set(db.scalars(select(Participant.key)))
+
+
+def _catch_up(restored: Study, since: _Since) -> None:
+    """List the copies made since the backup, and erase those who have withdrawn since."""
+    with restored.write() as db:
+        db.add_all(Copy(**each) for each in since.copies)
+        store_marks(db, since.marks)
+        keys = [each.key for each in marked_enrolments(db, since.marks, since.remaining)]
+    if keys:
+        erase(restored, keys)
+    elif since.marks:
+        finish_withdrawals(restored)
 
 
 def _take_over(restored: Study, root: Path, settings: Settings) -> None:

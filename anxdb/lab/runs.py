@@ -15,7 +15,8 @@ from anxdb.db.models.console import Press
 from anxdb.db.models.people import LabSession, Seat
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import delete_activity, edit_activity, start_activity
-from anxdb.lab.protocols import Step, load_protocol
+from anxdb.lab.protocols import load_protocol
+from anxdb.protocols import Step
 
 State = Literal["waiting", "preparing", "running", "done", "skipped"]
 

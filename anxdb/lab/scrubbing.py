@@ -12,6 +12,8 @@ from anxdb.db.models.people import LabSession, Note
 from anxdb.db.models.recordings import Exclusion, SignalFile
 
 REPLACEMENT = "[withdrawn]"
+LONGEST_EVERYDAY_WORD = 4
+_UNITS = "s|ms|secs?|seconds?|mins?|minutes?|h|hours?|bpm|hz|times"
 _FREE_TEXT = (Note.text, Exclusion.reason, SignalFile.source_name, AuditEvent.reason)
 _FREE_TEXT_KEYS = {column.key for column in _FREE_TEXT}
 
@@ -19,11 +21,11 @@ _FREE_TEXT_KEYS = {column.key for column in _FREE_TEXT}
 def scrub_mentions(db: Session, name: str, own_sessions: Collection[int], *, has_namesake: bool) -> None:
     """Replace `name` wherever staff typed it as a word, in rows and in their history.
 
-    A code that someone else has too, or that is only digits, may well not mean this person, so it is replaced
-    only in their own sessions.
+    A code that someone else has too, or that is a number or one letter, may well not mean this person, so it
+    is replaced only in their own sessions.
     """
-    word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", re.IGNORECASE)
-    own_only = has_namesake or name.isdigit()
+    word = _mention(name)
+    own_only = has_namesake or name.isdigit() or len(name) == 1
     for column in (Note.text,) if own_only else _FREE_TEXT:
         table = column.class_
         scope = [Note.session_id.in_(own_sessions)] if own_only else []
@@ -53,6 +55,16 @@ def about_sessions(sessions: Collection[int]) -> ColumnElement[bool]:
     notes = select(Note.id).where(Note.session_id.in_(sessions))
     of_session = (AuditEvent.table_name == "sessions") & AuditEvent.row_id.in_(sessions)
     return of_session | (AuditEvent.table_name == "notes") & AuditEvent.row_id.in_(notes)
+
+
+def _mention(name: str) -> re.Pattern[str]:
+    """The name as a word of its own, but not where it is more likely a quantity or an everyday word."""
+    spelling = f"(?i:{re.escape(name)})"
+    if name.isdigit():
+        spelling = rf"(?<!\d[:.,/-]){name}(?![:.,/-]\d|\s*(?:%|(?i:{_UNITS})\b))"
+    elif name.isascii() and name.isalpha() and len(name) <= LONGEST_EVERYDAY_WORD:
+        spelling = "|".join({name.upper(), name.title(), *([name] if len(name) > 2 else [])})
+    return re.compile(rf"(?<![^\W_])(?:{spelling})(?![^\W_])")
 
 
 def _scrubbed(values: dict[str, Any] | None, keys: set[str], word: re.Pattern[str]) -> dict[str, Any] | None:

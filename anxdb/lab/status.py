@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.report_files import PAGE
 from anxdb.db.study import Study
+from anxdb.db.thresholds import edited_thresholds
 from anxdb.lab.cohorts import DEFAULT_COHORT
-from anxdb.lab.protocols import Protocol
+from anxdb.protocols import Protocol
 
 Rows = list[dict[str, Any]]
 
@@ -71,6 +73,17 @@ _BY_PARTICIPANT = _LOSSES.format(
     source="",
     ending="having ecg_lost + eda_lost > 0 order by (ecg_lost + eda_lost) / windows desc, 1, 2",
 )
+_STALE = """
+select 'Stale features' as what, feature_recipe || if(bool_or(older_method), ' (older method)', '') as place,
+    'extract' as command
+from extractions where stale and activity_id in (select activity_id from activity_inputs)
+group by feature_recipe
+union all
+select 'Stale saved models', model || if(older_method, ' (older method)', ''), 'model save'
+from saved_models where stale
+order by all
+"""
+_REPORTS = "select location from reports where stale"
 _EXPERIMENTS = "select experiment, state, cells, planned_cells from experiments order by started_at"
 
 
@@ -99,7 +112,8 @@ class Status:
 def study_status(study: Study) -> Status:
     """Look at the whole study, at one moment."""
     queries = (_COHORTS, _DATASETS, _ACTIVITIES, _IDLE, _UNPLACED, _BY_CLASS, _BY_PARTICIPANT, _EXPERIMENTS)
-    with snapshot(study, *queries) as duck:
+    with snapshot(study, *queries, _STALE, _REPORTS) as duck:
+        stale, reports = fetch_rows(duck, _STALE), fetch_rows(duck, _REPORTS)
         cohorts, datasets, activities, idle, unplaced, by_class, by_participant, experiments = (
             fetch_rows(duck, query) for query in queries
         )
@@ -111,6 +125,7 @@ def study_status(study: Study) -> Status:
             [f"{row['participant']} {row['source_name']}" for row in unplaced],
             "recording edit N --clock-offset SECONDS",
         ),
+        *_stale_gaps(study, stale, reports),
     ]
     following = _next_command(cohorts, datasets, activities, experiments)
     gaps = [gap for gap in gaps if gap.places]
@@ -161,6 +176,22 @@ def _activity_gaps(study: Study, activities: Rows) -> list[Gap]:
             )
             for text in warnings
         ),
+    ]
+
+
+def _stale_gaps(study: Study, stale: Rows, reports: Rows) -> list[Gap]:
+    with study.read() as db:
+        thresholds = {
+            f"{old.name} from {old.threshold} to {new}" for old, new in edited_thresholds(db).items()
+        }
+    written = [row["location"] for row in reports if (study.root / row["location"] / PAGE).is_file()]
+    return [
+        Gap("Edited thresholds that labels do not follow yet", sorted(thresholds), "extract"),
+        *(
+            Gap(what, [row["place"] for row in stale if row["what"] == what], command)
+            for what, command in dict.fromkeys((row["what"], row["command"]) for row in stale)
+        ),
+        Gap("Stale reports", written, "report"),
     ]
 
 

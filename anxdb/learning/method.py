@@ -29,6 +29,18 @@ class Estimator(Section):
     steps: tuple[Step, ...] = Field(min_length=1)
 
 
+class FeatureSet(Section):
+    """Features by name, or whole sets such as F5.
+
+    With `shared_signals`, those of a signal that either dataset lacks are left out. A `control` is run and
+    reported, but never chosen.
+    """
+
+    features: tuple[str, ...] = Field(min_length=1)
+    shared_signals: bool = False
+    control: bool = False
+
+
 class Selection(Section):
     """Section 4.2 of the paper: drop features with missing values, then those that repeat another."""
 
@@ -106,3 +118,11 @@ class Method(Section):
                 f"tuning a threshold or probabilities needs folds of people, but split is {self.split!r}"
             )
         return self
+
+
+class Analysis(Method):
+    """A method with its feature recipe and its own definitions: an experiment's recipe less its grid."""
+
+    features: str = "default"
+    sets: dict[str, FeatureSet] = Field(default_factory=dict)
+    estimators: dict[str, Estimator] = Field(default_factory=dict)

@@ -9,11 +9,11 @@ import duckdb
 from anxdb.bundled import REPORTS
 from anxdb.db.catalog import scripted_relations, sql_text
 from anxdb.db.query import snapshot
+from anxdb.db.report_files import PAGE
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.progress import track
 from anxdb.reporting.facts import FACT_QUERIES, Facts
-from anxdb.reporting.folder import PAGE
 from anxdb.reporting.formats.latex import to_document, to_latex
 from anxdb.reporting.formats.plain import to_csv, to_markdown
 from anxdb.reporting.formats.workbook import to_xlsx

@@ -1,6 +1,5 @@
 """Making a new, empty study."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from anxdb.db.disk import PRIVATE_FILE, new_folder, replacing
 from anxdb.db.migrate import migrate
 from anxdb.db.settings import Settings
-from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url
+from anxdb.db.study import RECORD_FILE, Study, record_url, write_new_key
 from anxdb.stages.extract import store_definitions
 
 
@@ -24,8 +23,7 @@ def drafting_study(root: Path, timezone: str) -> Iterator[Study]:
     """Yield a new study to fill. It appears at `root` only if the block succeeds."""
     settings = Settings(timezone)
     with new_folder(root) as draft:
-        with replacing(draft / KEY_FILE) as key:
-            key.write_bytes(secrets.token_bytes(32))
+        write_new_key(draft)
         with replacing(draft / ".gitignore") as ignored:
             ignored.write_text("# Participants' data must not be committed.\n*\n", encoding="utf-8")
         (draft / RECORD_FILE).touch(PRIVATE_FILE)

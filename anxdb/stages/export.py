@@ -29,7 +29,7 @@ def export(
         if kind != "duckdb":
             with new_folder(path) as draft:
                 write_files(duck, relations, draft, kind)
-                _record(study, path)
+                record_copy(study, "export", path)
             return path
         if path.exists():
             raise AnxdbError(f"{path} already exists, and was left as it is. Choose another name.")
@@ -37,14 +37,9 @@ def export(
         # DuckDB insists on creating its file and log itself, so they are kept private by their folder.
         with TemporaryDirectory(INCOMPLETE, f"{path.name}-", dir=path.parent) as folder:
             write_database(duck, relations, draft := Path(folder) / "export.duckdb")
-            _record(study, path)
+            record_copy(study, "export", path)
             draft.rename(path)
     return path
-
-
-def _record(study: Study, path: Path) -> None:
-    with study.write() as db:
-        record_copy(db, "export", path)
 
 
 def _format_of(path: Path | None) -> Format:

@@ -2,32 +2,25 @@
 
 from collections import defaultdict
 from dataclasses import asdict
-from typing import Any
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.catalog import sql_text
 from anxdb.db.locks import exclusively
-from anxdb.db.models.features import FeatureDefinition, StoredRecipe
+from anxdb.db.models.experiments import Experiment
+from anxdb.db.models.features import Extraction, FeatureDefinition, StoredRecipe
 from anxdb.db.models.recordings import StoredFile
-from anxdb.db.study import Study
+from anxdb.db.placement import Cut, read_cuts
+from anxdb.db.staleness import activity_version, makes_same_features
+from anxdb.db.study import Study, study_of
+from anxdb.db.thresholds import adopt_thresholds
+from anxdb.errors import AnxdbError
 from anxdb.features.definitions import FEATURES
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.parallel import Workers
 from anxdb.progress import track
-
-# A row for each recording of each activity.
-Cuts = list[dict[str, Any]]
-
-_PENDING = """
-select s.*, i.inputs_hash, a.participant, a.activity
-from activity_signals s
-join activity_inputs i using (activity_id)
-join activities a using (activity_id)
-where activity_id not in (select activity_id from extractions where relation = {relation} and not stale)
-order by s.participant_id, activity_id, s.signal_file_id
-"""
+from anxdb.recipe_files import find_source
+from anxdb.versions import code_version
 
 
 def extract(study: Study, recipe: FeatureRecipe, workers: Workers | None = None) -> int:
@@ -43,7 +36,7 @@ def extract(study: Study, recipe: FeatureRecipe, workers: Workers | None = None)
         # Imported only when there is work, since numba and SciPy take a second to load.
         from anxdb.stages.feature_files import compute, gather, store
 
-        tasks = (gather(study, recipe, stored, cuts) for cuts in pending)
+        tasks = (gather(study, recipe, stored, activities) for activities in pending)
         results = (workers or Workers()).map(compute, tasks, prefer="threads")
         return sum(store(study, stored, each) for each in track(results, "Extracting", len(pending)))
 
@@ -59,21 +52,47 @@ def store_definitions(db: Session) -> None:
 
 
 def _register(study: Study, recipe: FeatureRecipe) -> StoredRecipe:
-    """Record the recipe. If its settings have changed, everything made under the old ones is dropped."""
+    """Record the recipe. If it or the code has changed, everything made under the old one is dropped."""
     with study.write() as db:
         store_definitions(db)
-        stored = db.scalar(select(StoredRecipe).where(StoredRecipe.relation == recipe.relation))
+        adopt_thresholds(db)
+        stored, settings = find_stored_recipe(db, recipe), recipe.values()
         if stored is None:
             stored = StoredRecipe(relation=recipe.relation, collection=f"features/{recipe.key}")
-        elif stored.digest != recipe.fingerprint:
+        elif not makes_same_features(stored, settings):
             db.execute(delete(StoredFile).where(StoredFile.collection == stored.collection))
-        stored.name, stored.digest, stored.settings = recipe.name, recipe.fingerprint, recipe.model_dump()
+        stored.name, stored.settings = recipe.name, settings
+        stored.origin, stored.code_version = recipe.origin(study.root), code_version("features")
         db.add(stored)
     return stored
 
 
-def _pending_by_participant(study: Study, recipe: FeatureRecipe) -> list[Cuts]:
-    by_participant = defaultdict(list)
-    for cut in study.rows(_PENDING.format(relation=sql_text(recipe.relation))):
-        by_participant[cut["participant_id"]].append(cut)
-    return list(by_participant.values())
+def find_stored_recipe(db: Session, recipe: FeatureRecipe) -> StoredRecipe | None:
+    """The recipe as it was last run. One that would take another's relation is refused."""
+    stored = db.scalar(select(StoredRecipe).where(StoredRecipe.relation == recipe.relation))
+    if stored and stored.name != recipe.name:
+        has_file = stored.origin and find_source(stored.origin["source"], recipe.folder, study_of(db).root)
+        if has_file or any(each["features"] == stored.name for each in db.scalars(select(Experiment.recipe))):
+            raise AnxdbError(
+                f"The feature recipes {stored.name!r} and {recipe.name!r} would share the relation "
+                f"{recipe.relation}, so nothing was computed. Give {recipe.name!r} another name."
+            )
+    return stored
+
+
+def unextracted(db: Session, recipe: FeatureRecipe) -> dict[int, list[Cut]]:
+    """The cuts of each activity whose features, by this recipe, are missing or stale."""
+    cuts, stored = read_cuts(db), find_stored_recipe(db, recipe)
+    if stored is None or not makes_same_features(stored, recipe.values()):
+        return cuts
+    made = select(Extraction.activity_id, Extraction.inputs_hash).filter_by(recipe_id=stored.id)
+    versions = dict(db.execute(made).all())
+    return {key: each for key, each in cuts.items() if versions.get(key) != activity_version(each)}
+
+
+def _pending_by_participant(study: Study, recipe: FeatureRecipe) -> list[dict[int, list[Cut]]]:
+    by_participant = defaultdict[int, dict[int, list[Cut]]](dict)
+    with study.read() as db:
+        for activity_id, cuts in unextracted(db, recipe).items():
+            by_participant[cuts[0].participant_id][activity_id] = cuts
+    return [activities for _, activities in sorted(by_participant.items())]

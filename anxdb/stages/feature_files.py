@@ -1,8 +1,6 @@
 """One participant's extraction: gather the signals, compute their feature file anywhere, store it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,10 @@ from sqlalchemy import delete, insert, select, update
 
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.features import Extraction, StoredRecipe, Window
+from anxdb.db.models.people import Participant
 from anxdb.db.models.recordings import StoredFile
+from anxdb.db.placement import Cut
+from anxdb.db.staleness import activity_version
 from anxdb.db.store import new_files
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
@@ -54,22 +55,26 @@ class Computed:
     activities: list[tuple[dict[str, Any], pa.Table]]
 
 
-def gather(study: Study, recipe: FeatureRecipe, stored: StoredRecipe, cuts: Sequence[dict[str, Any]]) -> Task:
-    """Read all that is needed to compute the activities in `cuts`, which are one participant's."""
-    pending = []
-    for activity_id, group in groupby(cuts, lambda cut: cut["activity_id"]):
-        rows = list(group)
-        place = f"{rows[0]['participant']}, {rows[0]['activity']}"
-        pending.append(Pending(activity_id, rows[0]["inputs_hash"], place, load_signals(study.root, rows)))
-
-    participant_id = cuts[0]["participant_id"]
+def gather(
+    study: Study, recipe: FeatureRecipe, stored: StoredRecipe, activities: dict[int, list[Cut]]
+) -> Task:
+    """Read all that is needed to compute these activities, which are one participant's."""
+    participant_id = next(iter(activities.values()))[0].participant_id
     with study.read() as db:
+        code = db.get_one(Participant, participant_id).code
+        names = dict(
+            db.execute(select(Activity.id, Activity.name).filter_by(participant_id=participant_id)).all()
+        )
         others = db.execute(
             select(Extraction.activity_id, StoredFile.path)
             .join(Extraction.file)
             .where(StoredFile.collection == stored.collection, StoredFile.participant_id == participant_id)
-            .where(Extraction.activity_id.not_in([each.activity_id for each in pending]))
+            .where(Extraction.activity_id.not_in(activities))
         ).all()
+    pending = [
+        Pending(key, activity_version(cuts), f"{code}, {names.get(key)}", load_signals(study.root, cuts))
+        for key, cuts in activities.items()
+    ]
     kept = []
     if others:
         with reading(study.root / others[0].path) as path, pq.ParquetFile(path) as file:

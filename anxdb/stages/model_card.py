@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,10 @@ from anxdb.recipes import Section
 MODEL_NAME = re.compile(r"\w[\w-]{0,59}")
 NOT_A_DIAGNOSIS = "For research. Not a diagnosis: heat, movement and effort move these signals too."
 SIMULATED = "Trained on simulated data, so it says nothing about real people."
+STALE = {
+    "data": "This model is stale: its data or recipes have changed since it was trained.",
+    "method": "This model is stale: an older method made it.",
+}
 SIGNAL_NAMES = {"ecg": "ECG or RR intervals", "eda": "EDA"}
 
 
@@ -76,6 +80,7 @@ class Card(Section):
     caveats: tuple[str, ...]
     versions: dict[str, str]
     notice: str = NOT_A_DIAGNOSIS
+    stale: Literal["data", "method"] | None = Field(default=None, exclude_if=lambda stale: stale is None)
 
     @property
     def signals(self) -> list[str]:
@@ -98,7 +103,7 @@ class Card(Section):
     @property
     def notices(self) -> list[str]:
         """What must be said wherever its scores are shown."""
-        return [SIMULATED] * self.simulated + [NOT_A_DIAGNOSIS]
+        return ([STALE[self.stale]] if self.stale else []) + [SIMULATED] * self.simulated + [NOT_A_DIAGNOSIS]
 
     def __str__(self) -> str:
         lines = (

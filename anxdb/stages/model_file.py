@@ -10,9 +10,10 @@ from typing import Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
+from pydantic import Field
 
 from anxdb.errors import AnxdbError
-from anxdb.features.recipe import ALGORITHM_VERSION
+from anxdb.features.definitions import FAMILY_VERSIONS, FEATURES_BY_NAME
 from anxdb.learning.decision import Decision
 from anxdb.learning.model import Model
 from anxdb.learning.portable import STEPS, pack_pipeline, unpack_pipeline
@@ -20,9 +21,10 @@ from anxdb.learning.samples import Floats
 from anxdb.readers.files import reading
 from anxdb.recipes import Section
 from anxdb.stages.model_card import Card
+from anxdb.versions import code_version
 
 SUFFIX = ".anxmodel"
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 MAX_MODEL_BYTES = 500 * 10**6
 PROBES = 8
@@ -33,7 +35,9 @@ class Manifest(Section):
     """`probes` are made-up windows. Their scores show whether other library versions give the same model."""
 
     format: int = FORMAT
-    feature_algorithms: int = ALGORITHM_VERSION
+    # The version of the feature code, and of the meaning of each family that it reads. Format 1 has only 1s.
+    feature_algorithms: int | str
+    families: dict[str, int] = Field(default_factory=dict)
     card: Card
     dtype: Literal["float32", "float64"]
     weighted: bool
@@ -47,6 +51,7 @@ def pack_model(card: Card, model: Model, X: Floats) -> bytes:
     probes = np.random.default_rng(0).normal(filled.mean(axis=0), filled.std(axis=0), (PROBES, X.shape[1]))
     manifest = Manifest.checked(
         {"card": card, "dtype": model.dtype, "weighted": model.weighted}
+        | {"feature_algorithms": code_version("features"), "families": _families(card)}
         | {"probes": probes.tolist(), "probe_scores": model.score(probes).tolist()},
         f"Model {card.name}",
     )
@@ -68,17 +73,38 @@ def read_model(path: Path) -> tuple[Card, Model]:
         return _unpack(path)
 
 
+def with_card(path: Path, card: Card) -> bytes:
+    """A model's file, with another card."""
+    buffer = BytesIO()
+    with ZipFile(path) as source, ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        manifest = json.loads(source.read(MANIFEST)) | {"card": card.model_dump(mode="json")}
+        for name in source.namelist():
+            archive.writestr(name, json.dumps(manifest, indent=1) if name == MANIFEST else source.read(name))
+    return buffer.getvalue()
+
+
+def _families(card: Card) -> dict[str, int]:
+    return {
+        family: FAMILY_VERSIONS[family]
+        for family in {FEATURES_BY_NAME[name].family for name in card.features}
+    }
+
+
 def _unpack(source: Path | BytesIO) -> tuple[Card, Model]:
     with _bounded(source) as archive:
         values = json.loads(archive.read(MANIFEST))
-        if (values["format"], values["feature_algorithms"]) != (FORMAT, ALGORITHM_VERSION):
-            raise AnxdbError(
-                "another version of anxdb saved it, with another format or other features. "
-                "Use that version, or save the model again with this one."
-            )
+        if values["format"] > FORMAT:
+            raise AnxdbError("a newer version of anxdb saved it. Install that version.")
         manifest = Manifest.checked(values, MANIFEST)
         parts = {name: archive.read(name) for name in set(archive.namelist())}
     card = manifest.card
+    if changed := [name for name, now in _families(card).items() if manifest.families.get(name, 1) != now]:
+        raise AnxdbError(
+            f"it reads the {changed[0]} features, which mean something else in this version of anxdb. "
+            "Use the version that saved it, or save the model again with this one."
+        )
+    if str(manifest.feature_algorithms) != code_version("features"):
+        card = card.model_copy(update={"stale": "method"})
     with _bounded(BytesIO(parts[STEPS])), warnings.catch_warnings():
         # The probes settle what scikit-learn's warning about its version could only suggest.
         warnings.simplefilter("ignore")

@@ -1,8 +1,8 @@
 """From a cell of an experiment to its fitted model and that model's card."""
 
+import json
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 import sklearn
@@ -11,6 +11,7 @@ import xgboost
 from sqlalchemy import select
 
 from anxdb.db.models.experiments import FINE_TUNED, Cell, Choice, Evaluation, FittedModel
+from anxdb.db.staleness import Versions
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.learning.evaluate import refit
@@ -23,6 +24,8 @@ from anxdb.stages.experiment.recipe import ELAPSED
 from anxdb.stages.experiment.records import find_experiment, stored_recipe
 from anxdb.stages.model_card import Card, Result, Source
 
+REFIT_TOLERANCE = 1e-4
+
 _RESULTS = """
 select
     r.test, r.train = r.test as cross_validated, r.test_people as people,
@@ -30,12 +33,18 @@ select
         as simulated,
     r.auroc, r.auroc_low, r.auroc_high, r.recall_anxious, r.recall_non_anxious,
     -- A control that is always wrong shows as much drift as one that is always right.
-    greatest(t.auroc, 1 - t.auroc) as time_only_auroc
+    greatest(t.auroc, 1 - t.auroc) as time_only_auroc,
+    (select list(inputs) from record.cells where id in (r.cell_id, t.cell_id)) as inputs
 from results r
-left join results t on t.feature_sets = 'time'
+left join results t on t.feature_sets = 'time' and not t.stale
     and (t.experiment_id, t.train, t.test, t.classifier) = (r.experiment_id, r.train, r.test, r.classifier)
 where list_contains($cells, r.cell_id) and not r.stale
 order by not cross_validated, r.test
+"""
+_STORED_SCORES = """
+select score from stored.predictions
+where evaluation_id in (select id from record.evaluations where cell_id = ? and fold = ?)
+order by activity_id, start_ms
 """
 _SOURCES = """
 select dataset, label_source, positive_class, negative_class, simulated
@@ -51,7 +60,7 @@ class Refitted:
     model: Model
     X: Floats
     activities: set[int]
-    inputs: list[Any]
+    inputs: Versions
 
 
 def refit_cell(study: Study, name: str, experiment: str | None, wanted: Filter, fold: int) -> Refitted:
@@ -67,9 +76,10 @@ def refit_cell(study: Study, name: str, experiment: str | None, wanted: Filter, 
         model = refit(job, fold)
     except CannotRunError as error:
         raise AnxdbError(f"That model cannot be fitted: {error}. Choose another.") from None
+    _check_reproduces(study, opened)
     train = job.train[trials[fold].train] if fold else job.train
     features = [opened.columns[column] for column in model.columns]
-    results, caveats = _record(study, opened, features)
+    results, caveats, inputs = _record(study, opened, features)
     sources = study.rows(_SOURCES, {"names": opened.cell.train_datasets})
     with study.read() as db:
         source = find_experiment(db, experiment)
@@ -95,7 +105,21 @@ def refit_cell(study: Study, name: str, experiment: str | None, wanted: Filter, 
     )
     narrowed = replace(model, columns=np.arange(len(features)))
     activities = set(job.train.activity.tolist())
-    return Refitted(card, narrowed, train.X[:, model.columns], activities, opened.cell.inputs)
+    return Refitted(card, narrowed, train.X[:, model.columns], activities, inputs)
+
+
+def _check_reproduces(study: Study, opened: OpenCell) -> None:
+    """The card quotes the cell's results, so fitting again must give the predictions behind them."""
+    job, target = opened.job, opened.job.targets[0]
+    trial = job.trials(target)[0]
+    scored = target.samples[trial.test]
+    scores = refit(job, trial.fold).score(scored.X)[np.lexsort([scored.start_ms, scored.activity])]
+    stored = [row["score"] for row in study.rows(_STORED_SCORES, [opened.cell.id, trial.fold])]
+    if len(stored) != len(scores) or not np.allclose(scores, stored, rtol=0, atol=REFIT_TOLERANCE):
+        raise AnxdbError(
+            "Fitting that model again does not give the experiment's predictions, as happens when a library "
+            "has changed since. Nothing was saved. Run the experiment under another --name, and use that."
+        )
 
 
 def _completed(study: Study, name: str | None, wanted: Filter) -> Filter:
@@ -124,8 +148,8 @@ def _completed(study: Study, name: str | None, wanted: Filter) -> Filter:
     return Filter(cells[0].train, cells[0].test, cells[0].feature_sets, cells[0].classifier)
 
 
-def _record(study: Study, opened: OpenCell, features: list[str]) -> tuple[list[Result], list[str]]:
-    """The experiment's results for this model, and why they may flatter it."""
+def _record(study: Study, opened: OpenCell, features: list[str]) -> tuple[list[Result], list[str], Versions]:
+    """The experiment's results for this model, why they may flatter it, and what they come from."""
     cell, recipe = opened.cell, opened.recipe
     same_training = (Cell.experiment_id == cell.experiment_id) & (Cell.train == cell.train)
     with study.read() as db:
@@ -141,4 +165,6 @@ def _record(study: Study, opened: OpenCell, features: list[str]) -> tuple[list[R
     caveats = optimistic_choices(recipe)
     if (count := sum(not recipe.is_control(each) for each in rivals)) > 1:
         caveats.append(f"it is one of {count} models tried, and the best of many scores above its worth")
-    return [Result(**row) for row in study.rows(_RESULTS, {"cells": cells})], caveats
+    rows = study.rows(_RESULTS, {"cells": cells})
+    quoted = [json.loads(each) for row in rows for each in row.pop("inputs") if each]
+    return [Result(**row) for row in rows], caveats, {name: v for each in quoted for name, v in each.items()}

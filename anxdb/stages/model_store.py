@@ -1,6 +1,5 @@
 """A study's saved models: making one from a cell of an experiment, and finding, copying and deleting it."""
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +18,7 @@ from anxdb.lab.copies import record_copy
 from anxdb.stages.model_card import MODEL_NAME, Card
 
 if TYPE_CHECKING:
+    from anxdb.learning.model import Model
     from anxdb.stages.experiment.cells import Filter
 
 
@@ -72,13 +72,29 @@ def check_destination(path: Path) -> None:
         raise AnxdbError(f"There is no folder {path.parent}. Make it, or choose another.")
 
 
-def export_model(study: Study, name: str, path: Path) -> None:
+def read_saved_model(study: Study, name: str) -> tuple[Card, "Model"]:
+    """A saved model, with a card that says whether it is stale."""
+    from anxdb.stages.model_file import read_model
+
+    with study.read() as db:
+        saved = find_model(db, name)
+        path = study.root / saved.file.path
+    card, model = read_model(path)
+    for row in study.rows("select older_method from saved_models where model = ? and stale", [saved.name]):
+        card = card.model_copy(update={"stale": "method" if row["older_method"] else "data"})
+    return card, model
+
+
+def export_model(study: Study, name: str, path: Path) -> Card:
     """Copy a model out of the study, and note where, for when someone withdraws."""
+    from anxdb.stages.model_file import with_card
+
     check_destination(path)
     with exclusively(study.root, "compute"), replacing(path) as draft:
-        shutil.copyfile(model_path(study, name), draft)
-        with study.write() as db:
-            record_copy(db, "export", path)
+        card, _ = read_saved_model(study, name)
+        draft.write_bytes(with_card(model_path(study, name), card))
+        record_copy(study, "export", path)
+    return card
 
 
 def delete_model(study: Study, name: str) -> None:

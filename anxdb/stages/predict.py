@@ -73,6 +73,8 @@ def predict_files(
         table.insert(2, "started_at", times)
     if model.card.simulated:
         table["trained_on"] = "simulated data"
+    if model.card.stale:
+        table["model"] = "stale"
     return Prediction(model.card, table)
 
 

@@ -51,7 +51,7 @@ class SavedModel:
     fitted: Model
 
     def __repr__(self) -> str:
-        return f"<anxdb model {self.card.name!r}>"
+        return f"<anxdb model {self.card.name!r}{', stale' * bool(self.card.stale)}>"
 
     def baseline(
         self,
@@ -191,13 +191,12 @@ def load_model(
 
     `study` defaults to $ANXDB_STUDY, or else the study at or above the working folder.
     """
-    path = Path(model).expanduser()
     if isinstance(model, str) and is_name(model):
         from anxdb.db.study import Study
-        from anxdb.stages.model_store import model_path
+        from anxdb.stages.model_store import read_saved_model
 
-        path = model_path(study if isinstance(study, Study) else Study(study), model)
-    return SavedModel(*read_model(path))
+        return SavedModel(*read_saved_model(study if isinstance(study, Study) else Study(study), model))
+    return SavedModel(*read_model(Path(model).expanduser()))
 
 
 def is_name(typed: str) -> bool:

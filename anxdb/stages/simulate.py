@@ -24,11 +24,11 @@ from anxdb.errors import AnxdbError
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
 from anxdb.lab.participants import Details, enrol
-from anxdb.lab.protocols import Form, Protocol
 from anxdb.lab.responses import record_response
 from anxdb.lab.sessions import ensure_session, seat
 from anxdb.parallel import Workers
 from anxdb.progress import track
+from anxdb.protocols import Form, Protocol
 from anxdb.recipes import Section
 from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
 from anxdb.stages.create import drafting_study

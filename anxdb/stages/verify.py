@@ -6,11 +6,10 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
 
 from anxdb.db.catalog import sql_name
-from anxdb.db.models.features import StoredRecipe
-from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.placement import Cut, read_cuts
+from anxdb.db.staleness import makes_same_features
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.features.hrv import measure_hrv
@@ -22,6 +21,7 @@ from anxdb.progress import track
 from anxdb.signals.kernels import Ints
 from anxdb.signals.rhythm import judge_rhythm
 from anxdb.stages.activity_signals import load_signals
+from anxdb.stages.extract import find_stored_recipe
 
 TOLERANCE = 1e-6
 
@@ -31,7 +31,6 @@ _SAMPLE = """
 select * from (from {relation} where ecg_usable order by hash(activity_id, start_s, $seed) limit $size)
 order by activity_id, start_s
 """
-_CUTS = "from activity_signals where list_contains($activities, activity_id)"
 
 
 @dataclass(frozen=True)
@@ -49,17 +48,17 @@ class Agreement:
 
 
 def verify(study: Study, recipe: FeatureRecipe, size: int, seed: int) -> list[Agreement]:
-    """Compare `size` random usable windows of the recipe, as it was last run, with NeuroKit."""
+    """Compare `size` random usable windows of the recipe with NeuroKit."""
     with study.read() as db:
-        settings = db.scalar(select(StoredRecipe.settings).where(StoredRecipe.relation == recipe.relation))
-    if settings is None:
-        raise AnxdbError(f"There are no {recipe.name} features to verify. Run: anxdb extract {recipe.name}")
+        stored, cuts = find_stored_recipe(db, recipe), read_cuts(db)
+    if stored is None or not makes_same_features(stored, recipe.values()):
+        raise AnxdbError(
+            f"There are no current {recipe.name} features to verify. Run: anxdb extract {recipe.name}"
+        )
     sample = _SAMPLE.format(relation=sql_name(recipe.relation))
-    with snapshot(study, sample, _CUTS) as duck:
-        windows = fetch_rows(duck, sample, {"seed": seed, "size": size})
-        cuts = fetch_rows(duck, _CUTS, {"activities": [window["activity_id"] for window in windows]})
+    windows = study.rows(sample, {"seed": seed, "size": size})
 
-    with_beats = _with_beats(study, FeatureRecipe(**settings), windows, cuts)
+    with_beats = _with_beats(study, recipe, windows, cuts)
     found = [
         differences(window, beats_ms)
         for window, beats_ms in track(with_beats, "Running NeuroKit", len(windows))
@@ -79,11 +78,11 @@ def verify(study: Study, recipe: FeatureRecipe, size: int, seed: int) -> list[Ag
 
 
 def _with_beats(
-    study: Study, recipe: FeatureRecipe, windows: Sequence[Row], cuts: Sequence[Row]
+    study: Study, recipe: FeatureRecipe, windows: Sequence[Row], cuts: dict[int, list[Cut]]
 ) -> Iterator[tuple[Row, Ints]]:
     for activity_id, group in groupby(windows, lambda window: window["activity_id"]):
         rows = list(group)
-        signals = load_signals(study.root, [cut for cut in cuts if cut["activity_id"] == activity_id])
+        signals = load_signals(study.root, cuts[activity_id])
         beats = _beats_by_start(signals, recipe, [row["start_s"] for row in rows])
         for row in rows:
             if row["start_s"] not in beats:

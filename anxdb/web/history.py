@@ -66,6 +66,7 @@ def _summary(event: AuditEvent) -> str:
     return _VERBS.get(event.action) or "; ".join(
         f"{name.replace('_', ' ')}: {_shown(name, before[name])} → {_shown(name, value)}"
         for name, value in after.items()
+        if not name.startswith("folded_")
     )
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
@@ -13,9 +13,10 @@ from anxdb.db.models.activities import Activity
 from anxdb.db.models.features import Extraction, StoredRecipe
 from anxdb.db.models.people import Cohort, Dataset, Participant
 from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.db.placement import Cut, read_cuts
+from anxdb.db.staleness import activity_version, extraction_states
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.lab.protocols import load_protocol
-from anxdb.web.placement import Logged, Recorded, span_of
 
 POOR_BELOW = 0.5
 PARTICIPANTS_AT_ONCE = 300
@@ -23,17 +24,19 @@ PARTICIPANTS_AT_ONCE = 300
 KIND_OF = {"ecg": "ecg", "rr": "ecg", "eda": "eda"}
 
 Query = Select[*tuple[Any, ...]]
-Fields = TypeVar("Fields", Logged, Recorded)
-
-_RECORDINGS = select(*(getattr(SignalFile, name) for name in Recorded._fields))
-_DEFAULT_RECIPE = select(StoredRecipe.id).filter_by(relation="features").scalar_subquery()
-_ACTIVITIES = (
-    select(*(getattr(Extraction if name.endswith("windows") else Activity, name) for name in Logged._fields))
-    .select_from(Activity)
-    .outerjoin(
-        Extraction, (Extraction.activity_id == Activity.id) & (Extraction.recipe_id == _DEFAULT_RECIPE)
-    )
-    .order_by(Activity.id)
+_ACTIVITIES = select(
+    Activity.id,
+    Activity.participant_id,
+    Activity.name,
+    Activity.started_at,
+    Activity.ended_at,
+    Activity.label,
+).order_by(Activity.id)
+_EXTRACTIONS = select(
+    Extraction.id, Extraction.activity_id, Extraction.windows, Extraction.ecg_windows, Extraction.eda_windows
+)
+_BY_DEFAULT_RECIPE = (
+    Extraction.recipe_id == select(StoredRecipe.id).filter_by(relation="features").scalar_subquery()
 )
 
 
@@ -115,41 +118,45 @@ class Overview:
 
     def _lines(self, people: Sequence[tuple[int, str]]) -> Iterator[Line]:
         ids = [participant_id for participant_id, _ in people]
-        recordings = self._by_participant(Recorded, _RECORDINGS.where(SignalFile.participant_id.in_(ids)))
-        activities = self._by_participant(Logged, _ACTIVITIES.where(Activity.participant_id.in_(ids)))
+        cuts, activities = read_cuts(self.db, ids), defaultdict(list)
+        for activity in self.db.connection().execute(_ACTIVITIES.where(Activity.participant_id.in_(ids))):
+            activities[activity.participant_id].append(activity)
+        extractions = self._current_extractions(cuts)
         excluded = set(self.db.scalars(select(Exclusion.participant_id).filter_by(signal_file_id=None)))
         for participant_id, code in people:
             by_name = defaultdict(list)
             for activity in activities[participant_id]:
-                standing = self._judge(activity, recordings[participant_id], participant_id in excluded)
+                standing = ("excluded", "")
+                if participant_id not in excluded:
+                    standing = self._judge(activity, cuts.get(activity.id, []), extractions.get(activity.id))
                 by_name[activity.name].append(Standing(activity.id, *standing))
             yield Line(participant_id, code, dict(by_name))
 
-    def _by_participant(self, kind: type[Fields], query: Query) -> dict[int, list[Fields]]:
-        rows = defaultdict(list)
-        for each in map(kind._make, self.db.connection().execute(query).all()):
-            rows[each.participant_id].append(each)
-        return rows
+    def _current_extractions(self, cuts: dict[int, list[Cut]]) -> dict[int, Any]:
+        only = (_BY_DEFAULT_RECIPE, Extraction.activity_id.in_(cuts))
+        versions = {activity: activity_version(each) for activity, each in cuts.items()}
+        stale = {each.extraction_id for each in extraction_states(self.db, versions, *only) if each.stale}
+        rows = self.db.connection().execute(_EXTRACTIONS.where(*only))
+        return {row.activity_id: row for row in rows if row.id not in stale}
 
-    def _judge(self, activity: Logged, recordings: list[Recorded], is_excluded: bool) -> tuple[str, str]:
-        if is_excluded:
-            return "excluded", ""
+    def _judge(self, activity: Any, cuts: list[Cut], extraction: Any) -> tuple[str, str]:
         if activity.started_at and not activity.ended_at:
             return "running", "running"
-        held = {KIND_OF[each.signal] for each in recordings if span_of(activity, each)}
+        held = {KIND_OF[cut.signal] for cut in cuts}
+        kept = {KIND_OF[cut.signal] for cut in cuts if (cut.from_s, cut.to_s) not in cut.excluded}
         lacking = (
             [f"no {kind.upper()}" for kind in self._kinds if kind not in held] if held else ["no recording"]
         )
+        lacking += [f"{kind.upper()} excluded" for kind in sorted(held - kept)]
         if activity.label is None and activity.name in self._rated:
             lacking.append("no label")
-        if activity.windows == 0:
+        if extraction and extraction.windows == 0:
             lacking.append("too short")
-        usable = {"ecg": activity.ecg_windows, "eda": activity.eda_windows}
         poor = [
             f"poor {kind.upper()}"
-            for kind in sorted(held)
-            if activity.windows and (usable[kind] or 0) < POOR_BELOW * activity.windows
+            for kind in sorted(kept)
+            if extraction and getattr(extraction, f"{kind}_windows") < POOR_BELOW * extraction.windows
         ]
         if poor or lacking:
             return ", ".join(poor + lacking), "bad" if poor else "warn"
-        return ("good", "good") if activity.windows else ("not extracted", "")
+        return ("good", "good") if extraction else ("not extracted", "")

@@ -5,7 +5,8 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity, Questionnaire
 from anxdb.errors import AnxdbError
-from anxdb.lab.protocols import Form, Protocol, load_protocol
+from anxdb.lab.protocols import load_protocol
+from anxdb.protocols import Form, Protocol
 from anxdb.web.pages import text
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anxdb.db.placement import Span
 from anxdb.db.samples import read_samples
 from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
@@ -17,7 +18,6 @@ from anxdb.signals.kernels import Floats, Samples
 from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, judge_rhythm
 from anxdb.signals.stretches import Problem, Stretch
 from anxdb.stages.activity_signals import reading
-from anxdb.web.placement import Span
 
 # A survey keeps the extremes of each block of samples, from which wide views are drawn without the file.
 BLOCK = 128

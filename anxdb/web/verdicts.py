@@ -3,23 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.db.placement import Cut
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import window_table
 from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
 from anxdb.stages.activity_signals import load_signals
 from anxdb.web.overview import KIND_OF, POOR_BELOW
-from anxdb.web.placement import excluded_spans, span_of
 
 GOOD_FROM = 0.8
-
-Cut = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,27 +32,11 @@ class Verdict:
         return "good" if self.windows and self.usable >= GOOD_FROM * self.windows else "warn"
 
 
-def cuts_of(activity: Activity, recordings: list[SignalFile], exclusions: list[Exclusion]) -> list[Cut]:
-    """The activity's rows of `activity_signals`."""
-    return [
-        {
-            "path": recording.file.path,
-            "signal": recording.signal,
-            "rate": recording.rate,
-            "from_s": span[0],
-            "to_s": span[1],
-            "excluded": excluded_spans(recording, exclusions),
-        }
-        for recording in recordings
-        if (span := span_of(activity, recording))
-    ]
-
-
 def judge(root: Path, cuts: list[Cut], recipe: FeatureRecipe) -> dict[str, Verdict]:
     """A verdict for each of ECG and EDA that the activity has."""
     table = window_table(load_signals(root, cuts), recipe).table
     verdicts = {}
-    for kind in {KIND_OF[cut["signal"]] for cut in cuts}:
+    for kind in {KIND_OF[cut.signal] for cut in cuts}:
         problems = Counter(table[f"{kind}_problem"].to_pylist())
         usable = problems.pop(None, 0)
         verdicts[kind] = Verdict(usable, len(table), max(problems, key=problems.__getitem__, default=None))

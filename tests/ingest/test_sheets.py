@@ -10,7 +10,7 @@ from sqlalchemy import select
 from anxdb.db.models.activities import Activity, Answer
 from anxdb.db.models.people import Participant
 from anxdb.errors import AnxdbError
-from anxdb.lab.protocols import Protocol
+from anxdb.protocols import Protocol
 from anxdb.readers.lab_sheets import PARTICIPANTS
 from anxdb.readers.sheets import read_sheet
 from anxdb.stages.ingest.sheets import import_sheet

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anxdb.db.report_files import MANIFEST, report_folder, write_files
 from anxdb.errors import AnxdbError
-from anxdb.reporting.folder import MANIFEST, report_folder, write_files
 
 
 def test_a_report_replaces_its_own_files_and_keeps_everything_else(tmp_path):

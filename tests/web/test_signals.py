@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.recordings import SignalFile
-from anxdb.web.placement import span_of
+from anxdb.db.placement import span_of
 
 
 def files(*named):

@@ -8,7 +8,11 @@ from anxdb.cli.app import cli, cohort_option, open_study, study_path, yes_option
 
 
 @cli.command()
-@click.option("--mend", is_flag=True, help="Forget damaged derived files, and delete superseded ones.")
+@click.option(
+    "--mend",
+    is_flag=True,
+    help="Forget damaged derived files, delete superseded ones, and recover a lost key.",
+)
 def check(mend: bool) -> None:
     """Verify the record's constraints and every file's checksum.
 
@@ -71,7 +75,9 @@ def withdraw(participant: str, cohort: str | None, yes: bool) -> None:
         click.echo(f"Will still hold them: {copy}")
     if not yes:
         click.confirm("Erase? This cannot be undone.", abort=True, err=True)
-    withdrawal.withdraw(study, plan.enrolments)
+    for copy in withdrawal.withdraw(study, plan).copies:
+        if copy not in plan.copies:
+            click.echo(f"Will still hold them: {copy}")
     click.echo(
         "Erased. The original recordings and sheets, and any files saved from queries, are yours to delete."
     )
@@ -103,7 +109,7 @@ def backup(folder: Path | None) -> None:
 def restore(source: Path, folder: Path | None, yes: bool) -> None:
     """Verify a backup and restore it, to a new DIR or over the study.
 
-    Over a study, people who have withdrawn from it stay withdrawn, and a copy of it is kept.
+    People who have withdrawn since stay withdrawn. A study that is replaced is backed up first.
 
     \b
     Example:

@@ -63,7 +63,7 @@ def save(name: str, experiment: str | None, fold: int, out: Path | None, **wante
 @model.command("list")
 @format_option
 def list_models(output_format: str) -> None:
-    """List the saved models. One is stale if the data have changed since it was trained.
+    """List the saved models. One is stale if its data, recipes or code have changed since it was trained.
 
     \b
     Example:
@@ -100,9 +100,11 @@ def export(name: str, file: Path) -> None:
     Example:
       anxdb model export speech speech.anxmodel
     """
+    from anxdb.stages.model_card import STALE
     from anxdb.stages.model_store import export_model
 
-    export_model(open_study(), name, file)
+    if stale := export_model(open_study(), name, file).stale:
+        click.echo(STALE[stale], err=True)
     click.echo(f"Wrote {file}.")
 
 

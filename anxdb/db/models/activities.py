@@ -55,7 +55,7 @@ class Activity(Audited):
 
 
 class Questionnaire(Audited):
-    """One version of a questionnaire, copied from a protocol when it was first used."""
+    """One version of a questionnaire, copied from a protocol or an importer when it was first used."""
 
     __tablename__ = "questionnaires"
     __table_args__ = (UniqueConstraint("name", "version"),)
@@ -64,6 +64,7 @@ class Questionnaire(Audited):
     version: Mapped[int]
     threshold: Mapped[int]
     digest: Mapped[str] = mapped_column(unique=True)
+    from_protocol: Mapped[bool]
 
     items: Mapped[list["Item"]] = relationship(order_by="Item.position")
 

@@ -21,6 +21,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column
 
+from anxdb.recipe_files import Origin
+
 
 def now() -> datetime:
     """The present instant."""
@@ -92,6 +94,7 @@ class Base(DeclarativeBase):
         datetime: Instant(),
         dict[str, Any]: Json(),
         list[Any]: Json(),
+        Origin: Json(),
     }
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)

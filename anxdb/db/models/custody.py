@@ -26,7 +26,7 @@ class AuditEvent(Base):
 
 
 class Withdrawal(Base):
-    """All that is kept of someone who withdrew: a keyed hash, by which they are refused if they reappear."""
+    """All that is kept of someone who withdrew: one of the marks by which they are known again."""
 
     __tablename__ = "withdrawals"
 
@@ -35,13 +35,16 @@ class Withdrawal(Base):
 
 
 class Copy(Base):
-    """A backup or an export, which a later withdrawal cannot reach."""
+    """A backup, an export or a written report. A `location` inside the study is relative to it."""
 
     __tablename__ = "copies"
-    __table_args__ = (check("kind", "kind IN ('backup', 'export')"),)
+    __table_args__ = (check("kind", "kind IN ('backup', 'export', 'report')"),)
 
     kind: Mapped[str]
     location: Mapped[str]
     made_at: Mapped[datetime] = mapped_column(default=now)
     # Ids only grow, so the copy can hold exactly the participants up to this one.
     last_participant_id: Mapped[int]
+    # Of a report, which outlives its experiment.
+    experiment_id: Mapped[int | None]
+    inputs: Mapped[dict[str, Any] | None]

@@ -15,17 +15,14 @@ MEASURED_WINDOWS = 500
 
 
 class Description(Base):
-    """One computation on some data. Experiments with the same data and settings share it.
-
-    It is current while each of `inputs` is still in the relation `input_versions`.
-    """
+    """One computation on some data. Experiments with the same data and settings share it."""
 
     __tablename__ = "descriptions"
     __table_args__ = (check("part", "part IN ('classes', 'similarity', 'recipes')"),)
 
     part: Mapped[str]
     inputs_hash: Mapped[str] = mapped_column(unique=True)
-    inputs: Mapped[list[Any]]
+    inputs: Mapped[dict[str, Any]]
 
 
 class DescribedExperiment(Base):

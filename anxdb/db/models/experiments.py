@@ -7,6 +7,7 @@ from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from anxdb.db.models.base import Base, belongs_to, check, now
+from anxdb.recipe_files import Origin
 
 FINE_TUNED = "DNN fine-tuned"
 
@@ -24,6 +25,7 @@ class Experiment(Base):
     recipe_name: Mapped[str]
     recipe: Mapped[dict[str, Any]]
     request: Mapped[dict[str, Any]]
+    origin: Mapped[Origin | None]
     data_hash: Mapped[str]
     planned_cells: Mapped[int]
     versions: Mapped[dict[str, Any]]
@@ -64,10 +66,7 @@ class Summary(Metrics):
 
 
 class Cell(Summary, Base):
-    """One classifier on some features, trained on one dataset and tested on one.
-
-    It is current while each of `inputs` is still in the relation `input_versions`.
-    """
+    """One classifier on some features, trained on one dataset and tested on one."""
 
     __tablename__ = "cells"
     __table_args__ = (
@@ -83,7 +82,7 @@ class Cell(Summary, Base):
     classifier: Mapped[str] = mapped_column(sort_order=-1)
     train_datasets: Mapped[list[Any]]
     test_datasets: Mapped[list[Any]]
-    inputs: Mapped[list[Any]]
+    inputs: Mapped[dict[str, Any]]
     file_id: Mapped[int | None] = belongs_to("stored_files")
     validated: Mapped[bool]
     train_people: Mapped[int | None]

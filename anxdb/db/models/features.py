@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from anxdb.db.models.base import Base, belongs_to, check
 from anxdb.db.models.recordings import StoredFile
+from anxdb.recipe_files import Origin
 
 
 class FeatureDefinition(Base):
@@ -33,11 +34,12 @@ class StoredRecipe(Base):
     relation: Mapped[str] = mapped_column(unique=True)
     collection: Mapped[str] = mapped_column(unique=True)
     settings: Mapped[dict[str, Any]]
-    digest: Mapped[str]
+    origin: Mapped[Origin | None]
+    code_version: Mapped[str]
 
 
 class Extraction(Base):
-    """One recipe run on one activity. It is current while `inputs_hash` is the activity's."""
+    """One recipe run on one activity."""
 
     __tablename__ = "extractions"
     __table_args__ = (

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -37,7 +38,10 @@ class Dataset(Audited):
 
 
 class Participant(Audited):
-    """A person's enrolment in a cohort. Enrolments with the same `person` are one human being."""
+    """A person's enrolment in a cohort. Enrolments with the same `folded_person` are one human being.
+
+    No edit changes `key`, which is the same in every backup, or `first_code`, by which folds are dealt.
+    """
 
     __tablename__ = "participants"
     __table_args__ = (
@@ -49,7 +53,10 @@ class Participant(Audited):
     cohort_id: Mapped[int] = belongs_to("cohorts")
     code: Mapped[str]
     folded_code: Mapped[str]
-    person: Mapped[str | None] = mapped_column(index=True)
+    key: Mapped[str] = mapped_column(unique=True, default=lambda: uuid4().hex)
+    first_code: Mapped[str]
+    person: Mapped[str | None]
+    folded_person: Mapped[str | None] = mapped_column(index=True)
     age: Mapped[float | None]
     age_band: Mapped[str | None]
     gender: Mapped[str | None]

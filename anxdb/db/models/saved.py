@@ -10,10 +10,7 @@ from anxdb.db.models.recordings import StoredFile
 
 
 class KeptModel(Base):
-    """A model's file, with a copy of its card. It outlives its experiment, but none of its contributors.
-
-    It is current while each of `inputs` is still in the relation `input_versions`.
-    """
+    """A model's file, with a copy of its card. It outlives its experiment, but none of its contributors."""
 
     __tablename__ = "saved_models"
     __table_args__ = (check("named", "name <> ''"),)
@@ -21,7 +18,7 @@ class KeptModel(Base):
     name: Mapped[str] = mapped_column(unique=True)
     file_id: Mapped[int] = belongs_to("stored_files", unique=True)
     card: Mapped[dict[str, Any]]
-    inputs: Mapped[list[Any]]
+    inputs: Mapped[dict[str, Any]]
     saved_at: Mapped[datetime] = mapped_column(default=now)
 
     file: Mapped[StoredFile] = relationship()

@@ -7,8 +7,9 @@ select
     c.* exclude (id, experiment_id, inputs, validated, file_id, train_datasets, test_datasets),
     from_json(c.train_datasets, '["varchar"]') as train_datasets,
     from_json(c.test_datasets, '["varchar"]') as test_datasets,
-    not list_has_all((select coalesce(list(version), []) from input_versions), from_json(c.inputs, '["varchar"]'))
-        as stale
+    v.stale,
+    v.older_method
 from record.cells c
 join record.experiments e on e.id = c.experiment_id
+join live.verdicts v using (inputs)
 order by c.id

@@ -1,19 +1,33 @@
 -- A row for each dataset that has a labelled, recorded activity. Results are stale once these change.
 -- data_hash: Changes with the dataset's activities, people, labels, samples or exclusions.
--- baseline_hash: Changes with the samples of its participants' baseline activities.
-with baselines as (
-    select a.participant_id, string_agg(i.inputs_hash, ',' order by a.id) as inputs_hash
+-- baseline_hash: Changes with its participants' baselines: their samples, their sessions, and which have a label.
+-- activities_hash: Changes with the name, time, session or samples of anything that its participants did.
+with done as (
+    select
+        a.participant_id,
+        concat_ws(' ', a.id, a.session_id, a.label is null, i.inputs_hash) as state,
+        a.id, a.name, a.started_at
     from record.activities a
-    join activity_inputs i on i.activity_id = a.id
-    where a.name = 'baseline'
+    left join activity_inputs i on i.activity_id = a.id
+),
+by_participant as (
+    select
+        participant_id,
+        string_agg(state, ',' order by started_at, id) filter (name = 'baseline') as baselines,
+        string_agg(concat_ws(' ', state, name, epoch_us(started_at)), ',' order by id) as activities
+    from done
     group by all
 )
 select
     d.dataset,
-    md5(string_agg(concat_ws(' ', d.activity_id, d.person_id, d.label, i.inputs_hash), ',' order by d.activity_id))
-        as data_hash,
-    md5(string_agg(coalesce(b.inputs_hash, ''), ',' order by d.activity_id)) as baseline_hash
+    md5(string_agg(
+        concat_ws(' ', d.activity_id, d.person_id, if(r.activity_id is null, d.label, 1 - d.label), i.inputs_hash),
+        ',' order by d.participant_id, d.started_at, d.activity_id
+    )) as data_hash,
+    md5(string_agg(concat_ws(' ', d.session_id, p.baselines), ',' order by d.activity_id)) as baseline_hash,
+    md5(string_agg(p.activities, ',' order by d.activity_id)) as activities_hash
 from dataset_activities d
 join activity_inputs i using (activity_id)
-left join baselines b on b.participant_id = d.participant_id
+join by_participant p on p.participant_id = d.participant_id
+left join live.relabelled r on r.activity_id = d.activity_id
 group by d.dataset

@@ -6,11 +6,11 @@ select
     e.name as experiment,
     d.part,
     d.inputs_hash,
-    not list_has_all((select coalesce(list(version), []) from input_versions), from_json(d.inputs, '["varchar"]'))
-        as stale,
+    v.stale,
     l.description_id,
     l.experiment_id
 from record.described_experiments l
 join record.descriptions d on d.id = l.description_id
 join record.experiments e on e.id = l.experiment_id
+join live.verdicts v on v.inputs = d.inputs
 order by l.id

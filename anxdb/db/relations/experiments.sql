@@ -1,7 +1,7 @@
 -- A row for each experiment.
 -- experiment_id: Key of the experiment.
 -- experiment: Its name.
--- state: running, interrupted, stale (its data have changed) or finished.
+-- state: running, interrupted, stale (its data, recipes or code have changed) or finished.
 -- recipe_name: The recipe that it was run from.
 -- feature_recipe: The recipe of its windows and features.
 -- split: How folds are made: participant, leave-one-out, ordered (the paper's) or window (shuffled).
@@ -12,12 +12,13 @@
 -- cells: How many of those are in `results`.
 -- skipped_cells: How many of those could not run.
 -- finished_at: When its last run ended (UTC).
--- data_hash: A hash of the datasets and the feature recipe, as its last run found them.
+-- data_hash: A hash of all that its cells depend on, as its last run found them.
 -- started_at: When its last run began (UTC).
 -- versions: The versions of anxdb and its libraries, as JSON.
 -- recipe: Every setting, defaults included, as JSON.
 with totals as (
-    select experiment_id, count(*) as cells, count(reason) as skipped_cells, bool_or(stale) as stale
+    select experiment_id, count(*) as cells, count(reason) as skipped_cells, bool_or(stale) as stale,
+        bool_or(older_method) as older_method
     from results
     group by all
 )
@@ -44,7 +45,8 @@ select
     e.finished_at,
     e.data_hash,
     e.versions,
-    e.recipe
+    e.recipe,
+    coalesce(t.older_method, false) as older_method
 from record.experiments e
 left join totals t on t.experiment_id = e.id
 order by e.id

@@ -1,7 +1,8 @@
 -- A row for each activity and each feature recipe that has been run on it.
 -- feature_recipe: The name of the feature recipe.
 -- relation: The relation that holds the recipe's features.
--- stale: True if what it was computed from has changed since.
+-- stale: Whether its samples, its recipe or the code have changed since it was computed.
+-- older_method: Whether its samples are the same, but an earlier version of the code computed it. Its features stay readable.
 -- windows: The number of windows.
 -- usable_windows: Those in which at least one signal is usable.
 -- ecg_windows: Those with usable ECG or RR intervals.
@@ -9,10 +10,9 @@
 -- warning: What seems to be wrong with the activity's recordings.
 -- extraction_id: Key of the extraction.
 select
-    e.id as extraction_id, r.name as feature_recipe, r.relation, e.activity_id,
-    e.inputs_hash is distinct from i.inputs_hash as stale,
-    e.windows, e.usable_windows, e.ecg_windows, e.eda_windows, e.warning
+    e.id as extraction_id, r.name as feature_recipe, r.relation, e.activity_id, s.stale,
+    e.windows, e.usable_windows, e.ecg_windows, e.eda_windows, e.warning, s.older_method
 from record.extractions e
 join record.feature_recipes r on r.id = e.recipe_id
-left join activity_inputs i using (activity_id)
+join live.extraction_states s on s.extraction_id = e.id
 order by r.name, e.activity_id

@@ -16,7 +16,7 @@ select
     c.name as cohort,
     p.code as participant,
     p.person,
-    if(p.person is null, p.id, min(p.id) over (partition by lower(p.person))) as person_id,
+    if(p.folded_person is null, p.id, min(p.id) over (partition by p.folded_person)) as person_id,
     p.age,
     p.age_band,
     p.gender,

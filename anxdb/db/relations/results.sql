@@ -31,12 +31,14 @@
 -- reason: Why there are no metrics. NULL when there are.
 -- train_datasets: The datasets that `train` pools, as a list.
 -- test_datasets: The datasets that `test` pools.
--- stale: Whether the data or the feature recipe have changed since it was computed.
+-- stale: Whether its data, its recipes or the code have changed since it was computed.
+-- older_method: Whether an earlier version of the code computed it.
 select
     experiment, train, test, split, feature_sets, classifier, auroc, recall_anxious, recall_non_anxious,
     shares_people, auroc_low, auroc_high, recall_anxious_low, recall_anxious_high, recall_non_anxious_low,
     recall_non_anxious_high, accuracy, "precision", f1, auroc_participants, auroc_participants_low,
     auroc_participants_high, folds, pooled, train_people, train_windows, test_people, test_windows,
-    test_anxious_windows, capped, reason, stale, train_datasets, test_datasets, cell_id, experiment_id
+    test_anxious_windows, capped, reason, stale, train_datasets, test_datasets, cell_id, experiment_id,
+    older_method
 from cells
 where classifier <> 'DNN fine-tuned'

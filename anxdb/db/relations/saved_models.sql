@@ -12,9 +12,10 @@ select
     card ->> 'classifier' as classifier,
     (card ->> '$.calibration.against') <> 'nothing' as needs_baseline,
     list_contains(card ->> '$.trained_on[*].simulated', 'true') as simulated,
-    not list_has_all((select coalesce(list(version), []) from input_versions), from_json(inputs, '["varchar"]'))
-        as stale,
+    stale,
     card,
-    saved_at
+    saved_at,
+    older_method
 from record.saved_models
+join live.verdicts using (inputs)
 order by id

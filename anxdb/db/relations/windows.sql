@@ -10,9 +10,9 @@
 select
     e.feature_recipe, a.cohort, a.participant, a.session, a.activity, a.activity_id, w.start_s, a.label,
     w.ecg_problem is null as ecg_usable, w.ecg_problem, w.ecg_coverage, w.corrected_share,
-    w.eda_problem is null as eda_usable, w.eda_problem, w.eda_coverage
+    w.eda_problem is null as eda_usable, w.eda_problem, w.eda_coverage, e.older_method
 from record.windows w
 join extractions e using (extraction_id)
 join activities a using (activity_id)
-where not e.stale
+where not e.stale or e.older_method
 order by e.feature_recipe, a.activity_id, w.start_s

@@ -10,9 +10,6 @@ from anxdb.db.study import Study
 from anxdb.hashing import hash_values
 from anxdb.stages.describe.subject import Compared, NewRows, Subject
 
-# Raise this when a change to the code alters any value: every description is then computed again.
-ALGORITHM_VERSION = 1
-
 
 def describe(study: Study, experiment: str, *, similarity: bool = True) -> list[str]:
     """Compute the parts of an experiment's description that are missing or stale, and return their names."""
@@ -28,11 +25,11 @@ def describe(study: Study, experiment: str, *, similarity: bool = True) -> list[
             parts["recipes"] = ([paper, default], [methods, cells], lambda: _steps(paper, default, cells))
         computed, kept = [], []
         for part, (subjects, settings, compute) in parts.items():
-            inputs_hash = hash_values(ALGORITHM_VERSION, part, settings, [each.key for each in subjects])
+            inputs_hash = hash_values(part, settings, [each.key for each in subjects])
             with study.read() as db:
                 found = db.scalar(select(Description.id).where(Description.inputs_hash == inputs_hash))
             if found is None and compute:
-                inputs = sorted({version for each in subjects for version in each.versions})
+                inputs = {name: version for each in subjects for name, version in each.versions.items()}
                 found = _store(
                     study, Description(part=part, inputs_hash=inputs_hash, inputs=inputs), compute()
                 )

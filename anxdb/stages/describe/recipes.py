@@ -60,7 +60,7 @@ def _steps(recipe: ExperimentRecipe, goal: ExperimentRecipe) -> Iterator[tuple[s
 
 
 def _results(subject: Subject, keys: Sequence[CellKey]) -> Iterator[dict[str, Any]]:
-    bundles, _ = bundle_work(subject.windows, [Work(key, [], validate=False) for key in keys])
+    bundles, _ = bundle_work(subject.windows, [Work(key, {}, validate=False) for key in keys])
     for bundle, job in zip(bundles, build_jobs(subject.windows, bundles), strict=True):
         for work, outcome in zip(bundle.work, run_job(job).outcomes, strict=True):
             metrics = {name: outcome.summary.get(name) for name in _METRICS}

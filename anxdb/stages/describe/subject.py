@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from anxdb.db.catalog import sql_text
 from anxdb.db.models.base import Base
 from anxdb.db.models.experiments import Cell
-from anxdb.db.models.features import Extraction, StoredRecipe
+from anxdb.db.staleness import Versions, description_inputs
 from anxdb.db.study import Study
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.stages.experiment.datasets import Datasets, Pool
@@ -34,7 +34,7 @@ join record.experiments d on d.id = default_id
 
 @dataclass(frozen=True)
 class Subject:
-    """`extracted` changes whenever the experiment's feature recipe is run on anything."""
+    """An experiment, with the `names` of the datasets that it uses."""
 
     study: Study
     experiment: str
@@ -42,7 +42,6 @@ class Subject:
     recipe: ExperimentRecipe
     datasets: Datasets
     names: list[str]
-    extracted: int | None
 
     @classmethod
     def read(cls, study: Study, name: str, datasets: Datasets | None = None) -> Self:
@@ -52,11 +51,8 @@ class Subject:
             recipe = stored_recipe(experiment)
             pools = select(Cell.train_datasets, Cell.test_datasets).where(Cell.experiment_id == experiment.id)
             used = {dataset for train, test in db.execute(pools.distinct()) for dataset in train + test}
-            newest = (
-                select(func.max(Extraction.id)).join(StoredRecipe).where(StoredRecipe.name == recipe.features)
-            )
             names = [dataset for dataset in datasets.cohorts if dataset in used]
-            return cls(study, experiment.name, experiment.id, recipe, datasets, names, db.scalar(newest))
+            return cls(study, experiment.name, experiment.id, recipe, datasets, names)
 
     @property
     def feature_sets(self) -> list[str]:
@@ -65,18 +61,17 @@ class Subject:
         return sorted(name for name in names if not self.recipe.is_control(name))
 
     @property
-    def versions(self) -> list[str]:
-        """The rows of `input_versions` that the windows depend on."""
-        kind = "dataset" if self.recipe.calibration.against == "nothing" else "activities"
-        wanted = [("features", self.recipe.features), *((kind, name) for name in self.names)]
-        return [self.datasets.versions[each] for each in wanted]
+    def versions(self) -> Versions:
+        """What the description is computed from."""
+        inputs = description_inputs(self.recipe.values(), self.names)
+        return {name: self.datasets.versions[name] for name in inputs}
 
     @property
     def key(self) -> list[object]:
         """Everything that decides which windows there are, and their values."""
         sets = {name: self.recipe.sets_of(name)[0].model_dump() for name in self.feature_sets}
         settings = self.recipe.model_dump(include={"undefined", "selection", "calibration"})
-        return [self.names, self.versions, self.extracted, sets, settings]
+        return [self.names, self.versions, sets, settings]
 
     @property
     def features(self) -> FeatureRecipe:

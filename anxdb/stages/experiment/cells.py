@@ -1,6 +1,7 @@
 """Going back to a stored cell: finding it, rebuilding its job, and refitting its model."""
 
 from dataclasses import dataclass
+from shlex import quote
 
 from sqlalchemy import select
 
@@ -15,6 +16,7 @@ from anxdb.stages.experiment.jobs import cell_job
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
 from anxdb.stages.experiment.windows import Windows
+from anxdb.stages.extract import extract
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,15 @@ def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> Open
             "See them with: anxdb experiment show --cells"
         )
     cell = cells[0]
-    if features.fingerprint not in cell.inputs or not {*cell.inputs} <= {*datasets.versions.values()}:
+    if study.rows("from cells where cell_id = ? and stale", [cell.id]):
         raise AnxdbError(
-            f"The data of {experiment.name!r} have changed since it ran. Run: anxdb experiment resume"
+            "That result is stale: its data, recipes or code have changed since it ran. "
+            f"Run: anxdb experiment resume {quote(experiment.name)}"
         )
     if cell.reason:
         raise AnxdbError(f"That cell could not run: {cell.reason}. Choose another.")
+    # An edit that was extracted and then undone leaves the cell current, but not its features.
+    extract(study, features)
     key = CellKey.of(cell)
     narrowed = recipe.changed(feature_sets=[key.feature_sets])
     job, columns = cell_job(Windows(study, narrowed, datasets, key.train + key.test, features), key)

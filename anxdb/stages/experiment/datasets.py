@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from anxdb.db.query import snapshot
+from anxdb.db.staleness import VERSIONS_QUERY, Versions
 from anxdb.db.study import Study
 from anxdb.stages.experiment.recipe import spelt
 
@@ -14,7 +15,6 @@ Pool = tuple[str, ...]
 
 _COHORTS = "select dataset, cohort from datasets order by dataset_id"
 _ACTIVITIES = "select dataset, activity_id from dataset_activities join activity_inputs using (activity_id)"
-_VERSIONS = "select kind, name, version from input_versions"
 
 
 def pool_name(pool: Pool) -> str:
@@ -27,16 +27,16 @@ class Datasets:
 
     cohorts: dict[str, str]
     activities: dict[str, set[int]]
-    versions: dict[tuple[str, str], str]
+    versions: Versions
 
     @classmethod
     def read(cls, study: Study) -> Self:
         activities = defaultdict(set)
-        with snapshot(study, _COHORTS, _ACTIVITIES, _VERSIONS) as duck:
+        with snapshot(study, _COHORTS, _ACTIVITIES, VERSIONS_QUERY) as duck:
             cohorts = dict(duck.execute(_COHORTS).fetchall())
             for dataset, activity in duck.execute(_ACTIVITIES).fetchall():
                 activities[dataset].add(activity)
-            versions = {(kind, name): version for kind, name, version in duck.execute(_VERSIONS).fetchall()}
+            versions = dict(duck.execute(VERSIONS_QUERY).fetchall())
         return cls(cohorts, dict(activities), versions)
 
     @property

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import cpu_count
 
-from anxdb.db.catalog import sql_name, sql_text
+from anxdb.db.catalog import sql_name
 from anxdb.db.models.experiments import FINE_TUNED
 from anxdb.db.study import Study
 from anxdb.learning.method import Estimator, Method
@@ -20,15 +20,10 @@ from anxdb.learning.trials import Job
 from anxdb.stages.experiment.jobs import build_jobs, bundle_work
 from anxdb.stages.experiment.plan import Plan, check_estimators
 from anxdb.stages.experiment.windows import Windows, stored_features
+from anxdb.stages.extract import unextracted
 
 TIMED_WINDOWS = (200, 1000)
 
-_UNEXTRACTED = """
-select activity_id from activity_inputs
-except
-select activity_id from extractions join record.feature_recipes r using (relation)
-where relation = {relation} and r.digest = {digest} and not stale
-"""
 # Windows as the recordings' lengths promise them, for a study that is not extracted yet.
 _PROMISED = """(
     with lengths as (
@@ -57,11 +52,8 @@ class Estimate:
 def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
     """Count the plan's fits, and scale the time of two small fits of each classifier up to them."""
     check_estimators(plan)
-    extracted = not study.rows(
-        _UNEXTRACTED.format(
-            digest=sql_text(plan.features.fingerprint), relation=sql_text(plan.features.relation)
-        )
-    )
+    with study.read() as db:
+        extracted = not unextracted(db, plan.features)
     source = None
     if not extracted:
         columns = "".join(f", 0 as {sql_name(name)}" for name in stored_features(plan.recipe))

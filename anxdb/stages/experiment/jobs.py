@@ -68,7 +68,7 @@ def build_jobs(windows: Windows, bundles: Sequence[Bundle]) -> Iterator[Job]:
 def cell_job(windows: Windows, key: CellKey) -> tuple[Job, tuple[str, ...]]:
     """The job of one cell, and the names of its columns. It may raise CannotRunError."""
     features = _checked_features(windows, key)
-    return next(build_jobs(windows, [Bundle(features, [Work(key, [], validate=False)])])), features
+    return next(build_jobs(windows, [Bundle(features, [Work(key, {}, validate=False)])])), features
 
 
 def _features_or_reason(windows: Windows, key: CellKey) -> tuple[str, ...] | str:

@@ -22,7 +22,7 @@ select reason, count(*) from record.cells where reason is not null and experimen
 group by all order by all
 """
 _STANDING = """
-select state, exists (
+select state, older_method, exists (
     select * from results r join datasets d on list_contains(r.train_datasets || r.test_datasets, d.dataset)
     where d.simulated and r.experiment_id = {id}
 )
@@ -50,11 +50,11 @@ def overview(study: Study, name: str | None, every_cell: bool = False) -> Overvi
     with snapshot(study, *queries) as duck:
         rows = ([] if every_cell else fetch_rows(duck, chosen)) or fetch_rows(duck, cells)
         skipped = duck.execute(reasons).fetchall()
-        [(state, simulated)] = duck.execute(standing).fetchall()
+        [(state, older_method, simulated)] = duck.execute(standing).fetchall()
     caveats = []
     if state != "finished":
         advice = "" if state == "running" else " Bring it up to date with: anxdb experiment resume"
-        caveats.append(f"The experiment is {state}.{advice}")
+        caveats.append(f"The experiment is {state}{': an older method made it' * older_method}.{advice}")
     if simulated:
         caveats.append("These results come from simulated data.")
     if choices := optimistic_choices(stored_recipe(experiment)):

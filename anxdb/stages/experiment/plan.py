@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqlalchemy import select
 
 from anxdb.db.models.experiments import FINE_TUNED, Cell, Experiment
+from anxdb.db.recipe_edits import with_edits
+from anxdb.db.staleness import Versions, cell_inputs, dataset_inputs, recipe_versions, settings_version
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.features.recipe import FeatureRecipe
@@ -21,7 +24,7 @@ class Work:
     """A cell to compute from `inputs`. It `replaces` a stale row, or only `completes` one with validation."""
 
     key: CellKey
-    inputs: list[str]
+    inputs: Versions
     validate: bool
     replaces: int | None = None
     completes: int | None = None
@@ -36,7 +39,7 @@ class Plan:
     recipe: ExperimentRecipe
     features: FeatureRecipe
     datasets: Datasets
-    inputs: dict[CellKey, list[str]]
+    inputs: dict[CellKey, Versions]
     work: list[Work]
     finished: bool
 
@@ -52,7 +55,7 @@ def plan_experiment(
     """Compare what should exist with what does. Reads only. `features` stands in for the recipe's."""
     name = clean_name(name, "experiment name")
     features = features or FeatureRecipe.load(request.features, study.root)
-    recipe = request = request.changed(features=features.name)
+    recipe = request = request.changed(features=features.name).with_origin(request.origin(study.root))
     datasets = Datasets.read(study)
     wanted = grid(recipe, datasets)
     with study.read() as db:
@@ -60,17 +63,10 @@ def plan_experiment(
         cells = db.scalars(select(Cell).join(Experiment).where(Experiment.name == name).order_by(Cell.id))
         stored = {CellKey.of(cell): cell for cell in cells}
     if experiment:
-        recipe = _joined(experiment, recipe)
+        recipe = _joined(experiment, recipe, study.root)
     kept = [key for key in stored if {*key.train, *key.test} <= datasets.cohorts.keys()]
     keys = list(dict.fromkeys([*wanted, *kept]))
-    kinds = {sets: _input_kind(recipe, sets) for sets in {key.feature_sets for key in keys}}
-    inputs = {
-        key: [
-            features.fingerprint,
-            *(datasets.versions[kinds[key.feature_sets], each] for each in key.train + key.test),
-        ]
-        for key in keys
-    }
+    inputs = _inputs(name, recipe, features, datasets, keys)
     compared = {
         key
         for pair, rivals in candidates(recipe, keys).items()
@@ -99,20 +95,29 @@ def check_estimators(plan: Plan) -> None:
             raise AnxdbError(f"Recipe {plan.recipe.name}, estimators.{name}: {error}") from None
 
 
-def _input_kind(recipe: ExperimentRecipe, combination: str) -> str:
-    """Which of a dataset's `input_versions` covers all that the combination's values come from."""
-    calibration = recipe.calibration
-    if not any(ELAPSED in each.features for each in recipe.sets_of(combination)):
-        if calibration.against == "nothing":
-            return "dataset"
-        if calibration.against == calibration.baseline_activity == "baseline":
-            return "baselines"
-    return "activities"
+def _inputs(
+    name: str, recipe: ExperimentRecipe, features: FeatureRecipe, datasets: Datasets, keys: Sequence[CellKey]
+) -> dict[CellKey, Versions]:
+    """What each cell would be computed from."""
+    settings = recipe.values()
+    feature_version = {f"features {features.name}": settings_version(features.values())}
+    versions = datasets.versions | feature_version | recipe_versions(name, settings)
+    reads_time = {
+        sets: any(ELAPSED in each.features for each in recipe.sets_of(sets))
+        for sets in {key.feature_sets for key in keys}
+    }
+    inputs = {}
+    for key in keys:
+        windows = dataset_inputs(settings, key.train + key.test, reads_time=reads_time[key.feature_sets])
+        names = cell_inputs(name, settings, windows, key.feature_sets, key.classifier)
+        inputs[key] = {each: versions[each] for each in names}
+    return inputs
 
 
-def _joined(experiment: Experiment, recipe: ExperimentRecipe) -> ExperimentRecipe:
+def _joined(experiment: Experiment, recipe: ExperimentRecipe, root: Path) -> ExperimentRecipe:
     """The recipe with the stored experiment's own sets and estimators, once it is sure that they agree."""
-    old, new = stored_recipe(experiment).values(), recipe.values()
+    old = with_edits(stored_recipe(experiment).values(), experiment.origin, recipe.folder, root)
+    old, new = old | {"features": Path(old["features"]).name.removesuffix(".toml")}, recipe.values()
     differing = [key for key in (*type(recipe.method).model_fields, "features") if old[key] != new[key]] + [
         f"{table}.{name}"
         for table in ("sets", "estimators")

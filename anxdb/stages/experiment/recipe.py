@@ -3,32 +3,20 @@
 import re
 from collections.abc import Iterable
 from itertools import combinations
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from anxdb.errors import AnxdbError, suggest
 from anxdb.features.definitions import FEATURE_NAMES, FEATURE_SETS
-from anxdb.learning.method import CLASSIFIERS, Estimator, Method
-from anxdb.recipes import Recipe, Section
+from anxdb.learning.method import CLASSIFIERS, Analysis, FeatureSet, Method
+from anxdb.recipes import Recipe
 
 ELAPSED = "elapsed_s"
 PAPERS_COMBINATIONS = tuple(
     "+".join(sets) for size in range(1, len(FEATURE_SETS) + 1) for sets in combinations(FEATURE_SETS, size)
 )
 _NAME = re.compile(r"\w[\w.-]{0,39}")
-
-
-class FeatureSet(Section):
-    """Features by name, or whole sets such as F5.
-
-    With `shared_signals`, those of a signal that either dataset lacks are left out. A `control` is run and
-    reported, but never chosen.
-    """
-
-    features: tuple[str, ...] = Field(min_length=1)
-    shared_signals: bool = False
-    control: bool = False
 
 
 BUILT_IN_SETS = {
@@ -38,13 +26,12 @@ BUILT_IN_SETS = {
 }
 
 
-class ExperimentRecipe(Recipe, Method):
+class ExperimentRecipe(Recipe, Analysis):
     """A method, and the grid that it is run over. An empty `train` or `test` means every dataset."""
 
     folder: ClassVar[str] = "experiments"
 
     description: str = ""
-    features: str = "default"
     train: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
     pools: tuple[str, ...] = ()
@@ -52,21 +39,11 @@ class ExperimentRecipe(Recipe, Method):
     leave_one_cohort_out: bool = False
     feature_sets: tuple[str, ...] = Field(PAPERS_COMBINATIONS, min_length=1)
     classifiers: tuple[str, ...] = Field(tuple(CLASSIFIERS), min_length=1)
-    sets: dict[str, FeatureSet] = Field(default_factory=dict)
-    estimators: dict[str, Estimator] = Field(default_factory=dict)
 
     @property
     def method(self) -> Method:
         """The settings alone, which a worker can unpickle without importing the database."""
         return Method(**{name: getattr(self, name) for name in Method.model_fields})
-
-    def values(self) -> dict[str, Any]:
-        """Every setting, as JSON values that `checked` reads back."""
-        return self.model_dump(mode="json", by_alias=True)
-
-    def changed(self, **values: Any) -> Self:
-        """A copy with other values, which are checked as a file's would be."""
-        return self.checked(self.values() | values, f"Recipe {self.name}")
 
     def combination(self, typed: str) -> str:
         """The one spelling of a combination of feature sets: `f5 + F1` is `F1+F5`."""

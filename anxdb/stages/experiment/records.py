@@ -1,5 +1,9 @@
 """Finding and deleting stored experiments."""
 
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -7,10 +11,16 @@ from anxdb.db.locks import exclusively
 from anxdb.db.models.experiments import Cell, Evaluation, Experiment, FittedModel
 from anxdb.db.models.features import StoredRecipe
 from anxdb.db.models.recordings import StoredFile
-from anxdb.db.study import Study
+from anxdb.db.recipe_edits import Settings, present_origin, with_edits
+from anxdb.db.staleness import forget_experiment
+from anxdb.db.study import Study, study_of
 from anxdb.errors import AnxdbError, suggest
 from anxdb.features.recipe import FeatureRecipe
+from anxdb.recipe_files import Origin
+from anxdb.recipes import Recipe
 from anxdb.stages.experiment.recipe import ExperimentRecipe
+
+R = TypeVar("R", bound=Recipe)
 
 
 def find_experiment(db: Session, name: str | None) -> Experiment:
@@ -30,9 +40,26 @@ def stored_recipe(experiment: Experiment) -> ExperimentRecipe:
 
 
 def feature_recipe_of(db: Session, recipe: ExperimentRecipe) -> FeatureRecipe:
-    """The feature recipe that a stored experiment names, as it was last extracted."""
-    stored = db.scalars(select(StoredRecipe).where(StoredRecipe.name == recipe.features)).one()
-    return FeatureRecipe.checked(stored.settings | {"name": stored.name}, f"Feature recipe {stored.name}")
+    """The feature recipe that an experiment names, as it was last extracted and has been edited since."""
+    root = study_of(db).root
+    stored = db.scalar(select(StoredRecipe).where(StoredRecipe.name == recipe.features))
+    if stored is None:
+        return FeatureRecipe.load(recipe.features, root)
+    return _as_edited(FeatureRecipe, stored.settings | {"name": stored.name}, stored.origin, root)
+
+
+def request_of(experiment: Experiment, root: Path) -> ExperimentRecipe:
+    """The recipe that an experiment was last run with, as it has been edited since."""
+    request = _as_edited(ExperimentRecipe, experiment.request, experiment.origin, root)
+    if experiment.origin is None and request.name in request.available(root):
+        with suppress(AnxdbError):  # Format 1 kept no origin, so edits count from here on.
+            return request.with_origin(ExperimentRecipe.load(request.name, root).origin(root))
+    return request
+
+
+def _as_edited(kind: type[R], settings: Settings, origin: Origin | None, root: Path) -> R:
+    recipe = kind.checked(with_edits(settings, origin, kind.folder, root), f"Recipe {settings['name']}")
+    return recipe.with_origin(present_origin(origin, kind.folder, root))
 
 
 def count_cells(study: Study, name: str) -> int:
@@ -44,7 +71,9 @@ def count_cells(study: Study, name: str) -> int:
 def delete_experiment(study: Study, name: str) -> None:
     """Remove an experiment with its models, results and predictions."""
     with exclusively(study.root, "compute"), study.write() as db:
-        db.execute(delete(Experiment).where(Experiment.id == find_experiment(db, name).id))
+        experiment = find_experiment(db, name)
+        forget_experiment(db, experiment)
+        db.execute(delete(Experiment).where(Experiment.id == experiment.id))
         drop_unused(db)
 
 

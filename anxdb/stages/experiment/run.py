@@ -5,19 +5,21 @@ from importlib.metadata import distributions
 from pathlib import Path
 from platform import python_version
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from anxdb.db.locks import exclusively
 from anxdb.db.models.base import now
+from anxdb.db.models.descriptions import DescribedExperiment
 from anxdb.db.models.experiments import Experiment
 from anxdb.db.study import Study
+from anxdb.db.thresholds import adopt_thresholds
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.hashing import hash_values
 from anxdb.parallel import Workers
 from anxdb.stages.experiment.grid import grid_size
 from anxdb.stages.experiment.plan import Plan, check_estimators, plan_experiment
 from anxdb.stages.experiment.recipe import ExperimentRecipe
-from anxdb.stages.experiment.records import drop_unused, feature_recipe_of, find_experiment
+from anxdb.stages.experiment.records import drop_unused, feature_recipe_of, find_experiment, request_of
 from anxdb.stages.extract import extract
 
 LIBRARIES = ("anxdb", "numpy", "scipy", "numba", "scikit-learn", "xgboost", "xgboost-cpu")
@@ -45,23 +47,29 @@ def run_experiment(
 ) -> Run:
     """Compute the cells that are missing or stale, and make the choices that follow from them."""
     with exclusively(study.root, "compute"):
-        return _carry_out(
-            study, plan_experiment(study, recipe, recipe.name if name is None else name), workers
-        )
+        return _carry_out(study, recipe, recipe.name if name is None else name, None, workers)
 
 
 def resume_experiment(study: Study, name: str | None = None, workers: Workers | None = None) -> Run:
-    """Run an experiment again as it was last asked for, even if its recipe files are gone."""
+    """Run an experiment again as it was last asked for, with any edits since to its recipe files."""
     with exclusively(study.root, "compute"):
         with study.read() as db:
             experiment = find_experiment(db, name)
-            request = ExperimentRecipe.checked(experiment.request, f"Experiment {experiment.name}")
-            has_file = request.features in FeatureRecipe.available(study.root)
-            features = None if has_file else feature_recipe_of(db, request)
-        return _carry_out(study, plan_experiment(study, request, experiment.name, features), workers)
+            request = request_of(experiment, study.root)
+            features = feature_recipe_of(db, request)
+        return _carry_out(study, request, experiment.name, features, workers)
 
 
-def _carry_out(study: Study, plan: Plan, workers: Workers | None) -> Run:
+def _carry_out(
+    study: Study,
+    request: ExperimentRecipe,
+    name: str,
+    features: FeatureRecipe | None,
+    workers: Workers | None,
+) -> Run:
+    with study.write() as db:
+        adopt_thresholds(db)
+    plan = plan_experiment(study, request, name, features)
     check_estimators(plan)
     extract(study, plan.features, workers)
     if plan.finished and not plan.work:
@@ -91,9 +99,14 @@ def _begin(study: Study, plan: Plan) -> int:
         experiment = experiment or Experiment(name=plan.name)
         experiment.recipe_name = plan.recipe.name
         experiment.recipe, experiment.request = plan.recipe.values(), plan.request.values()
-        experiment.data_hash = hash_values(sorted(set().union(*plan.inputs.values())))
+        experiment.data_hash = hash_values(
+            sorted({version for each in plan.inputs.values() for version in each.items()})
+        )
+        experiment.origin = plan.request.origin(study.root)
         experiment.planned_cells = grid_size(plan.inputs)
         experiment.versions = {"python": python_version(), **versions}
         experiment.started_at, experiment.finished_at = now(), None
         db.add(experiment)
+        if any(each.replaces for each in plan.work):
+            db.execute(delete(DescribedExperiment).filter_by(experiment_id=experiment.id))
     return experiment.id

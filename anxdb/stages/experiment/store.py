@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.models.base import Base
 from anxdb.db.models.experiments import FINE_TUNED, Cell, Choice, Evaluation, FittedModel, Importance
+from anxdb.db.staleness import dataset_of
 from anxdb.db.store import new_files
 from anxdb.db.study import Study
 from anxdb.hashing import hash_values
@@ -121,8 +122,8 @@ def _find_or_add_models(db: Session, experiment_id: int, rows: Sequence[dict[str
 
 def _model_row(experiment_id: int, done: Done, evaluation: outcomes.Evaluation) -> dict[str, Any]:
     fit, cell, inputs = evaluation.fit, done.work.key, done.work.inputs
-    # A cell's inputs are its feature recipe, its training datasets, then its test datasets.
-    trained_on = inputs if cell.classifier == FINE_TUNED else inputs[: 1 + len(cell.train)]
+    only_tested = set() if cell.classifier == FINE_TUNED else {*cell.test} - {*cell.train}
+    trained_on = {name: each for name, each in inputs.items() if dataset_of(name) not in only_tested}
     return {
         "experiment_id": experiment_id,
         "key": hash_values(trained_on, fit.rows, cell.feature_sets, done.features, cell.classifier),

@@ -35,8 +35,10 @@ select
     w.ecg_usable, w.eda_usable {columns}
 from {source} w
 join timed a using (activity_id)
+join record.participants p on p.id = a.participant_id
 semi join dataset_activities d on d.participant_id = a.participant_id and list_contains($datasets, d.dataset)
-order by a.cohort, a.participant, a.started_at, a.activity_id, w.start_s
+-- By the first code, so that changing a code changes no fold.
+order by a.cohort, p.first_code, p.id, a.started_at, a.activity_id, w.start_s
 """
 
 

@@ -16,9 +16,9 @@ from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
-from anxdb.lab.participants import enrol, has_withdrawn
-from anxdb.lab.protocols import Form
+from anxdb.lab.participants import enrol_listed, is_withdrawn
 from anxdb.lab.responses import record_response
+from anxdb.protocols import Form
 from anxdb.readers.files import files_below, reading
 from anxdb.readers.formats import table
 from anxdb.readers.lab_sheets import parse_age, parse_whole
@@ -70,7 +70,7 @@ def import_apd(
     with importing(study, dry_run) as batch:
         codes = {row.named.get("participant", "").upper() for row in rows}
         with study.read() as db:
-            withdrawn = {code for code in codes if has_withdrawn(db, COHORT, code)}
+            withdrawn = {code for code in codes if is_withdrawn(db, COHORT, code)}
         batch.outcome.notes += [f"{code} has withdrawn, and was passed over." for code in sorted(withdrawn)]
         sources = [each for each in _sources(folder, files) if each.participant not in withdrawn]
         staged = stage_all(batch, sources, partial(_read, batch, settings))
@@ -122,7 +122,15 @@ def _enter(batch: Batch, db: Session, cohort: Cohort, row: Row, settings: Settin
     cells = {name: text for name, text in row.named.items() if text.casefold() not in EMPTY}
     age, band = parse_age(cells["age"]) if "age" in cells else (None, None)
     gender = GENDERS.get(cells.get("gender", ""), cells.get("gender"))
-    participant = enrol(db, cohort, cells.get("participant", ""), age=age, age_band=band, gender=gender)
+    participant = enrol_listed(
+        db,
+        cohort,
+        cells.get("participant", ""),
+        has_other_recordings=True,
+        age=age,
+        age_band=band,
+        gender=gender,
+    )
     for name, ends in PHASES.items():
         times = {parse_instant(cells[end], UTC) for end in ends if end in cells}
         if len(times) < 2:

@@ -6,7 +6,8 @@ from pathlib import Path
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import ensure_cohort
-from anxdb.lab.participants import WithdrawnError, has_withdrawn
+from anxdb.lab.identity import fold_name
+from anxdb.lab.participants import WithdrawnError, is_withdrawn
 from anxdb.readers.lab_sheets import RECORDINGS, parse_activity, parse_rate, parse_signal, parse_whole
 from anxdb.readers.recording import Hints
 from anxdb.readers.sheets import Kind, Row, Sheet, find_sheet
@@ -40,14 +41,18 @@ def import_cohort(
                     sources.append(_source(study, folder, row, order))
         staged = stage_all(batch, sources)
         with batch.writing() as db:
-            clerk = Clerk(batch, db, ensure_cohort(db, name), dates)
+            registry, clerk = Registry(batch, db), Clerk(batch, db, ensure_cohort(db, name), dates)
+            for each in staged:
+                code = fold_name(each.source.participant or "")
+                clerk.brings_withdrawn_recording[code] = clerk.brings_withdrawn_recording.get(
+                    code, False
+                ) or registry.is_withdrawn(each)
             for sheet_name in KINDS:
                 if sheet_name in sheets:
                     clerk.enter(sheet_name, sheets[sheet_name])
-            registry = Registry(batch, db)
             for each in staged:
                 code = each.source.participant or ""
-                if code.casefold() not in clerk.incomplete:
+                if fold_name(code) not in clerk.incomplete:
                     with batch.at(each.source.place), suppress(WithdrawnError):
                         registry.file(each, clerk.participant(code))
         return batch.outcome
@@ -67,10 +72,9 @@ def _load_sheets(batch: Batch, folder: Path, kinds: list[Kind]) -> dict[str, She
 
 def _withdrawn(study: Study, cohort: str, sheets: dict[str, Sheet]) -> set[str]:
     """The codes whose files must not even be read."""
-    rows = [*sheets["recordings"].rows, *sheets["participants"].rows]
-    people = {row.named.get("participant", "").casefold(): row.named.get("person") for row in rows}
+    codes = {row.named.get("participant", "").casefold() for row in sheets["recordings"].rows}
     with study.read() as db:
-        return {code for code, person in people.items() if has_withdrawn(db, cohort, code, person)}
+        return {code for code in codes if is_withdrawn(db, cohort, code)}
 
 
 def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> Source:

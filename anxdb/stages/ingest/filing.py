@@ -15,7 +15,9 @@ from anxdb.db.models.recordings import SignalFile
 from anxdb.db.samples import read_samples
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import activities_of, find_activity
+from anxdb.lab.identity import enrolments_of
 from anxdb.lab.text import local_time
+from anxdb.lab.withdrawn import is_withdrawn_recording
 from anxdb.stages.ingest.batch import Batch
 from anxdb.stages.ingest.staging import Staged
 
@@ -47,10 +49,16 @@ class Registry:
         same_samples = [] if staged.is_flat else self._by_content[row.file.sha256,]
         return list(dict.fromkeys(self._by_content[row.source_sha256, row.channel] + same_samples))
 
+    def is_withdrawn(self, staged: Staged) -> bool:
+        """Whether the recording was erased with someone who withdrew, and no one who remains has it."""
+        return not staged.is_flat and not self.copies(staged) and is_withdrawn_recording(self.db, staged.row)
+
     def file(self, staged: Staged, participant: Participant) -> None:
         """Add the recording to the participant's, unless it is there already."""
         row, source = staged.row, staged.source
         try:
+            if self.is_withdrawn(staged):
+                raise UnplacedError("it was recorded from someone who has withdrawn. Delete the file.")
             own = activities_of(self.db, participant)
             activity = self._whole_activity(staged, participant, own)
             if stored := self._already_filed(staged, participant, activity):
@@ -114,8 +122,9 @@ class Registry:
         for copy in self.copies(staged):
             if copy.participant_id != participant.id:
                 owner = self.db.get_one(Participant, copy.participant_id)
-                is_one_person = owner.person and owner.person == participant.person
-                if is_one_person or (staged.is_flat and row.started_at is None):
+                if owner in enrolments_of(self.db, participant) or (
+                    staged.is_flat and row.started_at is None
+                ):
                     continue
                 raise AnxdbError(
                     f"the same recording ({copy.source_name}) is also under {owner.code} of cohort "

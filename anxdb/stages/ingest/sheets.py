@@ -15,7 +15,8 @@ from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
-from anxdb.lab.participants import WithdrawnError, enrol, find_participant
+from anxdb.lab.identity import fold_name
+from anxdb.lab.participants import WithdrawnError, enrol, enrol_listed, find_participant, lookup_participant
 from anxdb.lab.protocols import load_protocol
 from anxdb.lab.responses import questionnaire_for, record_response
 from anxdb.lab.sessions import ensure_session, seat
@@ -93,6 +94,8 @@ class Clerk:
         self.batch, self.db, self.cohort, self.dates = batch, db, cohort, dates
         # People with a refused activity. What depends on it would only fail again, in other words.
         self.incomplete: set[str] = set()
+        # For each person listed with recordings, whether any is that of someone who withdrew.
+        self.brings_withdrawn_recording: dict[str, bool] = {}
         self._people: dict[str, Participant | AnxdbError] = {}
         self._sessions: dict[str, LabSession] = {}
         self._columns: dict[int | str | None, dict[Item, int]] = {}
@@ -110,41 +113,48 @@ class Clerk:
         last_session_id = self.db.scalar(select(func.max(LabSession.id))) or 0
         for row in sheet.rows:
             code, known_problems = row.named.get("participant", ""), len(self.batch.problems)
-            if name == "responses" and code.casefold() in self.incomplete:
+            if name == "responses" and fold_name(code) in self.incomplete:
                 continue
             with self.batch.at(row.place):
                 try:
                     check_row(row, KINDS[name])
                     enter_row[name](row)
-                except WithdrawnError:
-                    self.batch.note(f"{code} has withdrawn, and was passed over.")
+                except WithdrawnError as error:
+                    self.batch.note(f"Passed over: {error}")
                 except _SheetError as error:
                     self.batch.problems.append(str(error))
                     return
             if name == "activities" and len(self.batch.problems) > known_problems:
-                self.incomplete.add(code.casefold())
+                self.incomplete.add(fold_name(code))
         self._close_sessions_after(last_session_id)
 
     def participant(self, code: str) -> Participant:
         """The participant with that code. A refusal is remembered too, as it is slow to word."""
-        if code.casefold() not in self._people:
+        if fold_name(code) not in self._people:
             try:
-                self._people[code.casefold()] = find_participant(self.db, code, self.cohort.name)
+                self._people[fold_name(code)] = find_participant(self.db, code, self.cohort.name)
             except AnxdbError as error:
-                self._people[code.casefold()] = error
-        found = self._people[code.casefold()]
+                self._people[fold_name(code)] = error
+        found = self._people[fold_name(code)]
         if isinstance(found, AnxdbError):
             raise found.with_traceback(None)
         return found
 
     def _enrol(self, row: Row) -> None:
         code, cells = row.named["participant"], row.named
+        is_withdrawn = self.brings_withdrawn_recording.get(fold_name(code))
         try:
-            self._people[code.casefold()] = participant = enrol(
-                self.db, self.cohort, code, person=cells.get("person")
+            if is_withdrawn and not lookup_participant(self.db, self.cohort, code):
+                raise WithdrawnError(f"{code} has withdrawn from the study, as their recordings show.")
+            self._people[fold_name(code)] = participant = enrol_listed(
+                self.db,
+                self.cohort,
+                code,
+                has_other_recordings=is_withdrawn is False,
+                person=cells.get("person"),
             )
-        except WithdrawnError as error:
-            self._people[code.casefold()] = error
+        except AnxdbError as error:
+            self._people[fold_name(code)] = error
             raise
         age, band = parse_age(cells["age"]) if "age" in cells else (None, None)
         gender, home = cells.get("gender"), cells.get("home_location")

@@ -11,7 +11,7 @@ from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
-from anxdb.lab.participants import Details, enrol, has_withdrawn
+from anxdb.lab.participants import Details, enrol_listed, is_withdrawn
 from anxdb.progress import track
 from anxdb.readers.files import check_file, files_below, reading
 from anxdb.readers.formats.wesad import RATE, read_labelled
@@ -66,7 +66,9 @@ def import_wesad(study: Study, folder: Path, *, dry_run: bool = False) -> Outcom
             cohort, registry = ensure_cohort(db, COHORT), Registry(batch, db)
             for subject in subjects:
                 with batch.at():
-                    participant = enrol(db, cohort, subject.code, **subject.details)
+                    participant = enrol_listed(
+                        db, cohort, subject.code, has_other_recordings=True, **subject.details
+                    )
                     for condition, start, end in subject.stretches:
                         task, label = CONDITIONS[condition]
                         log_activity(db, participant, task, None, start, end, label)
@@ -77,7 +79,7 @@ def import_wesad(study: Study, folder: Path, *, dry_run: bool = False) -> Outcom
 
 def _stage_subject(batch: Batch, code: str, path: Path, readme: Path | None) -> list[_Subject]:
     with batch.study.read() as db:
-        if has_withdrawn(db, COHORT, code):
+        if is_withdrawn(db, COHORT, code):
             batch.note(f"{code} has withdrawn, and was passed over.")
             return []
     check_file(path)

@@ -9,6 +9,7 @@ from werkzeug import Response
 
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.recordings import SignalFile
+from anxdb.db.placement import span_of
 from anxdb.lab.activities import delete_activity, edit_activity
 from anxdb.lab.links import issue_link, link_token, live_link
 from anxdb.lab.responses import correct_response, record_response
@@ -16,7 +17,6 @@ from anxdb.readers.times import parse_instant
 from anxdb.web.display import local
 from anxdb.web.history import history_of
 from anxdb.web.pages import correcting, form_on, go_to, row, saving, text, the_study
-from anxdb.web.placement import span_of
 from anxdb.web.questions import form_for, is_asked, typed_answers
 
 views = Blueprint("activities", __name__, url_prefix="/activities/<id:activity_id>")

@@ -1,19 +1,23 @@
 """Experiments, their progress and their reports."""
 
 from concurrent.futures import ProcessPoolExecutor
-from datetime import UTC, datetime
+from datetime import datetime
 from multiprocessing import get_context
 from pathlib import Path
 
-from flask import Blueprint, abort, render_template, send_file
+from flask import Blueprint, abort, render_template
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 from werkzeug import Response
 
 from anxdb.db.locks import is_running
+from anxdb.db.models.custody import Copy
 from anxdb.db.models.experiments import Cell, Experiment
+from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.report_files import PAGE, report_folder
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
-from anxdb.reporting.folder import PAGE, report_folder
+from anxdb.lab.copies import location_of
 from anxdb.web.pages import form_on, go_to, row, the_study
 
 views = Blueprint("experiments", __name__, url_prefix="/experiments")
@@ -22,6 +26,12 @@ views = Blueprint("experiments", __name__, url_prefix="/experiments")
 _REPORT_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 )
+_STALE_WARNING = (
+    b'<p class="warning"><strong>Stale report.</strong> The study has changed since this was written. '
+    b"Write it again before using it.</p>"
+)
+_STATES = "select experiment_id, experiment, state, cells from experiments"
+_STALE_REPORTS = "select location from reports where stale"
 
 
 @views.get("")
@@ -33,23 +43,34 @@ def index() -> str:
             "experiments.html",
             experiments=experiments,
             cells=dict(counts.all()),
-            reported={experiment.id: _reported_at(experiment) for experiment in experiments},
+            reported={experiment.id: _reported_at(db, experiment) for experiment in experiments},
         )
 
 
 @views.get("/states")
 def states() -> list[dict[str, object]]:
     """Staleness takes a pass over the whole study, so the page asks for it once it is showing."""
-    return the_study().rows("select experiment_id, state, cells from experiments")
+    study = the_study()
+    with snapshot(study, _STATES, _STALE_REPORTS) as duck:
+        experiments, stale = fetch_rows(duck, _STATES), fetch_rows(duck, _STALE_REPORTS)
+    locations = {study.root / each["location"] for each in stale}
+    return [
+        each | {"stale_report": report_folder(study.root, each.pop("experiment")) in locations}
+        for each in experiments
+    ]
 
 
 @views.get("/<id:experiment_id>/report")
 def show_report(experiment_id: int) -> Response:
     with the_study().read() as db:
-        page = _report_page(row(db, Experiment, experiment_id))
-    if not page.is_file():
-        abort(404)
-    response = send_file(page, conditional=False)
+        experiment = row(db, Experiment, experiment_id)
+        if not _reported_at(db, experiment):
+            abort(404)
+    folder = report_folder(the_study().root, experiment.name)
+    page = (folder / PAGE).read_bytes()
+    if {"location": location_of(the_study(), folder)} in the_study().rows(_STALE_REPORTS):
+        page = page.replace(b"<header>", b"<header>" + _STALE_WARNING, 1)
+    response = Response(page, mimetype="text/html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 
@@ -75,10 +96,10 @@ def _report(root: Path, name: str) -> None:
     report(Study(root), name)
 
 
-def _report_page(experiment: Experiment) -> Path:
-    return report_folder(the_study().root, experiment.name) / PAGE
-
-
-def _reported_at(experiment: Experiment) -> datetime | None:
-    page = _report_page(experiment)
-    return datetime.fromtimestamp(page.stat().st_mtime, UTC) if page.is_file() else None
+def _reported_at(db: Session, experiment: Experiment) -> datetime | None:
+    """When this experiment's report was written, and not that of an earlier one of its name."""
+    folder = report_folder(the_study().root, experiment.name)
+    own = select(Copy.made_at).filter_by(
+        experiment_id=experiment.id, location=location_of(the_study(), folder)
+    )
+    return db.scalar(own) if (folder / PAGE).is_file() else None

@@ -8,14 +8,14 @@ from sqlalchemy.orm import Session, joinedload
 from werkzeug import Response
 
 from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.db.placement import Span, excluded_spans, read_cuts, span_of, start_of
 from anxdb.errors import AnxdbError
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab import recordings
 from anxdb.lab.activities import activities_of
 from anxdb.web.pages import correcting, form_on, go_to, number, row, saving, text, the_study
-from anxdb.web.placement import Span, excluded_spans, span_of, start_of
 from anxdb.web.traces import Lane, Source, View, lanes_of
-from anxdb.web.verdicts import cuts_of, judge
+from anxdb.web.verdicts import judge
 
 views = Blueprint("recordings", __name__, url_prefix="/recordings/<id:recording_id>")
 
@@ -27,7 +27,6 @@ class Scene:
     """A participant's recordings, and when those on view begin on the time axis of the one asked for."""
 
     recording: SignalFile
-    own: list[SignalFile]
     starts_s: dict[SignalFile, float]
     exclusions: list[Exclusion]
 
@@ -63,7 +62,7 @@ def lanes(recording_id: int) -> list[Lane]:
         abort(400, "That stretch is not part of the recording.")
     drawn = []
     for each, start_s in scene.starts_s.items():
-        excluded = excluded_spans(each, scene.exclusions)
+        excluded = tuple(excluded_spans(each, scene.exclusions, (0, each.duration_s)))
         path = study.root / each.file.path
         source = Source(path, each.signal, each.rate, each.unit, each.duration_s, excluded, recipe)
         drawn += lanes_of(source, View(from_s, to_s, pixels, start_s))
@@ -75,12 +74,13 @@ def verdicts(recording_id: int) -> str:
     study, recipe = the_study(), _recipe()
     with study.read() as db:
         scene = _scene(db, recording_id)
-        cuts = {
-            activity: cuts_of(activity, scene.own, scene.exclusions)
-            for activity in activities_of(db, scene.recording.participant)
-            if any(span_of(activity, each) for each in scene.starts_s)
-        }
-    judged = {activity.id: judge(study.root, own, recipe) for activity, own in cuts.items()}
+        cuts = read_cuts(db, [scene.recording.participant_id])
+    shown = {each.id for each in scene.starts_s}
+    judged = {
+        activity_id: judge(study.root, own, recipe)
+        for activity_id, own in cuts.items()
+        if any(cut.signal_file_id in shown for cut in own)
+    }
     return render_template("verdicts.html", judged=judged, recipe=recipe)
 
 
@@ -140,7 +140,7 @@ def _scene(db: Session, recording_id: int) -> Scene:
         each: start_of(each, recording) for each in sorted(own, key=lambda each: each.signal == "eda")
     }
     shown = {each: start_s for each, start_s in starts_s.items() if start_s is not None}
-    return Scene(recording, own, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
+    return Scene(recording, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
 
 
 def _channels(db: Session, recording_id: int) -> list[SignalFile]:

@@ -11,7 +11,7 @@ from anxdb.db.models.recordings import SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.lab import runs, sessions
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
-from anxdb.lab.protocols import Protocol
+from anxdb.protocols import Protocol
 from anxdb.web.enrolment import enrol_from_form
 from anxdb.web.pages import form_on, go_to, page_number, row, saving, text, the_study
 from anxdb.web.uploads import import_uploads

@@ -1,0 +1,71 @@
+"""The tables that Python works out for a query, from the record and the study's files as they are now."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy.orm import Session
+
+from anxdb.db.locks import is_running
+from anxdb.db.placement import Cut, read_cuts
+from anxdb.db.staleness import activity_version, extraction_states, present_versions
+from anxdb.db.study import study_of
+from anxdb.db.thresholds import activities_to_relabel
+
+T = TypeVar("T")
+
+
+class LiveTable(NamedTuple):
+    """A table's columns with their DuckDB types, and the function that gives its rows."""
+
+    types: Mapping[str, str]
+    rows: Callable[[Session], Sequence[Sequence[Any]]]
+
+
+def _once_a_transaction(read: Callable[[Session], T]) -> Callable[[Session], T]:
+    @wraps(read)
+    def cached(db: Session) -> T:
+        if read not in db.info:
+            db.info[read] = read(db)
+        value: T = db.info[read]
+        return value
+
+    return cached
+
+
+_cuts = _once_a_transaction(read_cuts)
+
+
+@_once_a_transaction
+def _activity_versions(db: Session) -> dict[int, str]:
+    return {activity: activity_version(cuts) for activity, cuts in _cuts(db).items()}
+
+
+_CUT_TYPES = "bigint bigint bigint varchar double varchar double double double[][] varchar varchar"
+
+LIVE_TABLES = {
+    "live.cuts": LiveTable(
+        dict(zip(Cut._fields, _CUT_TYPES.split(), strict=True)),
+        lambda db: [cut for cuts in _cuts(db).values() for cut in cuts],
+    ),
+    "live.activity_versions": LiveTable(
+        {"activity_id": "bigint", "participant_id": "bigint", "inputs_hash": "varchar"},
+        lambda db: [
+            (key, _cuts(db)[key][0].participant_id, each) for key, each in _activity_versions(db).items()
+        ],
+    ),
+    "live.extraction_states": LiveTable(
+        {"extraction_id": "bigint", "stale": "boolean", "older_method": "boolean"},
+        lambda db: extraction_states(db, _activity_versions(db)),
+    ),
+    "live.versions": LiveTable(
+        {"kind": "varchar", "name": "varchar", "version": "varchar"},
+        lambda db: [(*name.split(" ", 1), version) for name, version in present_versions(db).items()],
+    ),
+    "live.relabelled": LiveTable(
+        {"activity_id": "bigint"}, lambda db: [(each,) for each in activities_to_relabel(db)]
+    ),
+    "live.jobs": LiveTable(
+        {"experimenting": "boolean"}, lambda db: [(is_running(study_of(db).root, "experiment"),)]
+    ),
+}

@@ -1,0 +1,210 @@
+"""What each derived thing depends on, and so when it is stale.
+
+An extraction depends on its activity's samples, its feature recipe and the feature code. Everything else is
+stored with its `inputs`: the version of each row of the relation `input_versions` that it was made from. It
+is stale once one of those has another version. Nothing is ever flagged, so undoing an edit undoes this too.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from anxdb.db.models.custody import AuditEvent
+from anxdb.db.models.experiments import Cell, Experiment, PermutationTest
+from anxdb.db.models.features import Extraction, StoredRecipe
+from anxdb.db.models.saved import KeptModel
+from anxdb.db.placement import Cut
+from anxdb.db.recipe_edits import DEFINITIONS, Settings, with_edits
+from anxdb.db.study import study_of
+from anxdb.errors import AnxdbError
+from anxdb.hashing import hash_file, hash_values
+from anxdb.recipe_files import Origin
+from anxdb.versions import VERSIONS, code_version
+
+Versions = dict[str, str]
+"""Versions by input. An input is its kind and its name, as in "dataset A1"."""
+
+VERSIONS_QUERY = "select kind || ' ' || name, version from input_versions"
+
+# Whether each distinct `inputs` is stale. An input that is gone, such as a deleted experiment, has no say.
+VERDICTS_QUERY = """
+with stored as (
+    select inputs from record.cells union select inputs from record.descriptions
+    union select inputs from record.saved_models union select inputs from record.copies
+),
+used as (
+    select inputs, unnest(map_entries(inputs::json::map(varchar, varchar)), recursive := true) from stored
+)
+select inputs, count(v.kind) > 0 as stale, count(*) filter (v.kind = 'code') > 0 as older_method
+from used
+left join input_versions v on v.kind || ' ' || v.name = used.key and v.version <> used.value
+group by inputs
+"""
+
+# The settings of a recipe that name it or lay out its grid, and so alter no number.
+_LAYOUT = (
+    *("name", "description", "train", "test", "pools", "skip_pairs", "leave_one_cohort_out"),
+    *("feature_sets", "classifiers"),
+)
+# A report of either of these recipes sets it beside the other.
+_COMPARED_RECIPES = ("paper", "default")
+_INVALID = "invalid"
+
+
+class ExtractionState(NamedTuple):
+    """With `older_method`, only the code has moved on, and the features stay readable."""
+
+    extraction_id: int
+    stale: bool
+    older_method: bool
+
+
+def activity_version(cuts: Iterable[Cut]) -> str:
+    """A hash of the samples that an activity's features come from, to the microsecond."""
+
+    def millionths(*values: float | None) -> str:
+        return " ".join(str(round(each * 1e6)) for each in values if each is not None)
+
+    text = ",".join(
+        f"{cut.signal} {cut.sha256} {millionths(cut.rate, cut.from_s, cut.to_s)} "
+        + " ".join(millionths(*span) for span in cut.excluded)
+        for cut in cuts
+    )
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def extraction_states(
+    db: Session, activities: Mapping[int, str], *only: ColumnElement[bool]
+) -> list[ExtractionState]:
+    """The state of each extraction, or of those that meet the conditions, given the activities' versions."""
+    root, recipes = study_of(db).root, db.scalars(select(StoredRecipe)).all()
+    older = {each.id for each in recipes if each.code_version != code_version("features")}
+    edited = {each.id for each in recipes if _feature_version(each, root) != settings_version(each.settings)}
+    columns = select(Extraction.id, Extraction.recipe_id, Extraction.activity_id, Extraction.inputs_hash)
+    states = []
+    for key, recipe, activity, version in db.connection().execute(columns.where(*only)).all():
+        moved = activities.get(activity) != version
+        stale = moved or recipe in older or recipe in edited
+        states.append(ExtractionState(key, stale, recipe in older and not moved))
+    return states
+
+
+def makes_same_features(stored: StoredRecipe, settings: Settings) -> bool:
+    """Whether this code, with these settings, gives the features that are stored."""
+    same_settings = settings_version(stored.settings) == settings_version(settings)
+    return same_settings and stored.code_version == code_version("features")
+
+
+def settings_version(settings: Settings) -> str:
+    """The version of a feature recipe, or of an experiment's method."""
+    return _version({key: value for key, value in settings.items() if key not in (*_LAYOUT, *DEFINITIONS)})
+
+
+def recipe_versions(experiment: str, recipe: Settings) -> Versions:
+    """The inputs that an experiment's recipe gives its cells."""
+    definitions = {
+        f"{table} {name} of {experiment}": _version(definition)
+        for table in DEFINITIONS
+        for name, definition in recipe[table].items()
+    }
+    return {f"method {experiment}": settings_version(recipe), **definitions}
+
+
+def dataset_inputs(recipe: Settings, datasets: Iterable[str], *, reads_time: bool) -> list[str]:
+    """What the windows of some datasets depend on, as a recipe's models see them."""
+    calibration = recipe["calibration"]
+    if reads_time or calibration["against"] == "other-activities":
+        kind = "activities"
+    elif calibration["against"] == "baseline":
+        kind = "baselines" if calibration["baseline_activity"] == "baseline" else "activities"
+    else:
+        kind = "dataset"
+    return ["code features", f"features {recipe['features']}", *(f"{kind} {name}" for name in datasets)]
+
+
+def dataset_of(name: str) -> str | None:
+    """The dataset that an input is of, if any."""
+    kind, _, dataset = name.partition(" ")
+    return dataset if kind in ("dataset", "baselines", "activities") else None
+
+
+def cell_inputs(
+    experiment: str, recipe: Settings, windows: Sequence[str], feature_sets: str, classifier: str
+) -> list[str]:
+    """What a cell depends on, given what its `windows` do. A saved model depends on the cells on its card."""
+    named = {"sets": feature_sets.split("+"), "estimators": [classifier]}
+    own = [
+        f"{table} {n} of {experiment}" for table in DEFINITIONS for n in named[table] if n in recipe[table]
+    ]
+    return [*windows, "code learning", f"method {experiment}", *own]
+
+
+def description_inputs(recipe: Settings, datasets: Iterable[str]) -> list[str]:
+    """What the numbers that describe an experiment's data depend on."""
+    windows = dataset_inputs(recipe, datasets, reads_time=False)
+    return [*windows, f"extractions {recipe['features']}", "code learning", "code descriptions"]
+
+
+def report_inputs(experiment: Experiment) -> list[str]:
+    """What a written report depends on, besides its experiment's cells. Its scripts can read any record."""
+    compared = ["runs compared"] * (experiment.recipe_name in _COMPARED_RECIPES)
+    own = [f"run {experiment.name}", f"extractions {experiment.recipe['features']}"]
+    return [*own, *compared, "record audited", "record scripts", "code descriptions"]
+
+
+def forget_experiment(db: Session, experiment: Experiment) -> None:
+    """Part saved models from an experiment that is being deleted, since another may take its name."""
+    own = recipe_versions(experiment.name, experiment.recipe)
+    for model in db.scalars(select(KeptModel)):
+        model.inputs = {name: version for name, version in model.inputs.items() if name not in own}
+
+
+def present_versions(db: Session) -> Versions:
+    """The versions that come from code, files and runs. The relation `input_versions` adds the datasets'."""
+    root = study_of(db).root
+    versions = {f"code {part}": code_version(part) for part in VERSIONS}
+    newest = dict(
+        db.execute(select(Extraction.recipe_id, func.max(Extraction.id)).group_by("recipe_id")).all()
+    )
+    for stored in db.scalars(select(StoredRecipe)):
+        versions[f"features {stored.name}"] = _feature_version(stored, root)
+        versions[f"extractions {stored.name}"] = str(newest.get(stored.id))
+
+    tests = select(Cell.experiment_id, func.max(PermutationTest.id)).join(Cell).group_by(Cell.experiment_id)
+    last_tests, runs, compared = dict(db.execute(tests).all()), {}, []
+    for each in db.scalars(select(Experiment).order_by(Experiment.id)):
+        recipe = _edited(each.recipe, each.origin, "experiments", root)
+        versions |= recipe_versions(each.name, recipe) if recipe else {f"method {each.name}": _INVALID}
+        runs[f"run {each.name}"] = _version(each.id, str(each.finished_at), last_tests.get(each.id))
+        compared += [runs[f"run {each.name}"]] * (each.recipe_name in _COMPARED_RECIPES)
+
+    last_change = db.scalar(select(AuditEvent.changed_at).order_by(AuditEvent.id.desc()).limit(1))
+    scripts = {path.name: hash_file(path) for path in root.glob("reports/*.sql") if path.is_file()}
+    return {
+        **versions,
+        **runs,
+        "runs compared": _version(compared),
+        "record audited": _version(str(last_change)),
+        "record scripts": _version(scripts, runs if scripts else None),
+    }
+
+
+def _feature_version(stored: StoredRecipe, root: Path) -> str:
+    settings = _edited(stored.settings, stored.origin, "features", root)
+    return settings_version(settings) if settings else _INVALID
+
+
+def _edited(settings: Settings, origin: Origin | None, folder: str, root: Path) -> Settings | None:
+    """None for a file that no longer holds a valid recipe, which the next run will explain."""
+    try:
+        return with_edits(settings, origin, folder, root)
+    except AnxdbError:
+        return None
+
+
+def _version(*values: object) -> str:
+    return hash_values(*values)[:16]

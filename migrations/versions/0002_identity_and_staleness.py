@@ -1,0 +1,120 @@
+"""A key for each enrolment, named inputs for each result, and a list of the reports written."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+from alembic.operations import BatchOperations
+
+revision = "0002"
+down_revision = "0001"
+
+INT = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+FLAG = sa.Boolean().with_variant(sa.Integer(), "sqlite")
+
+PLACEHOLDERS = (
+    "na nan nil none null no nobody unknown unk notknown notapplicable notavailable missing blank empty "
+    "tba tbc tbd new x xx xxx false"
+)
+
+
+def upgrade() -> None:
+    _key_enrolments()
+    with _altering("copies") as batch:
+        batch.add_column(sa.Column("experiment_id", INT))
+        batch.add_column(sa.Column("inputs", sa.Text()))
+        batch.drop_constraint(op.f("ck_copies_kind"), type_="check")
+        batch.create_check_constraint(op.f("ck_copies_kind"), "kind IN ('backup', 'export', 'report')")
+
+    op.add_column("questionnaires", sa.Column("from_protocol", FLAG))
+    op.execute(
+        "UPDATE questionnaires SET from_protocol = id NOT IN "
+        "(SELECT questionnaire_id FROM items WHERE text = 'Subjective Units of Distress during the speech')"
+    )
+    with _altering("questionnaires") as batch:
+        batch.alter_column("from_protocol", nullable=False)
+
+    op.add_column("feature_recipes", sa.Column("origin", sa.Text()))
+    op.add_column("feature_recipes", sa.Column("code_version", sa.Text()))
+    for row_id, name, settings in _rows("SELECT id, name, settings FROM feature_recipes"):
+        origin = {"source": name, "values": json.loads(settings), "overridden": []}
+        _update("feature_recipes", row_id, origin=json.dumps(origin), code_version="1")
+    with _altering("feature_recipes") as batch:
+        batch.alter_column("code_version", nullable=False)
+        batch.drop_column("digest")
+
+    # Format 1 could not tell when some of a result's inputs had changed, so none is taken to be current.
+    op.add_column("experiments", sa.Column("origin", sa.Text()))
+    for table, part in {
+        "cells": "learning",
+        "saved_models": "learning",
+        "descriptions": "descriptions",
+    }.items():
+        inputs = json.dumps({f"code {part}": "1"})
+        op.get_bind().execute(sa.text(f"UPDATE {table} SET inputs = :inputs"), {"inputs": inputs})
+
+
+def _key_enrolments() -> None:
+    """A key comes from the moment of enrolment, so that a study and each of its backups get the same one."""
+    for name in ("key", "first_code", "folded_person"):
+        op.add_column("participants", sa.Column(name, sa.Text()))
+    additions = "SELECT row_id, changed_at, after FROM audit_events WHERE table_name = 'participants'"
+    enrolled = {row[0]: row[1:] for row in _rows(f"{additions} AND action = 'add'")}
+    for row_id, code, person in _rows("SELECT id, code, person FROM participants"):
+        moment, after = enrolled.get(row_id, ("", "{}"))
+        if isinstance(moment, datetime):
+            moment = moment.astimezone(UTC).isoformat(timespec="microseconds")
+        link = _fold(person or "")
+        letters = "".join(filter(str.isalnum, link))
+        _update(
+            "participants",
+            row_id,
+            key=hashlib.sha256(f"{row_id} {moment}".encode()).hexdigest()[:32],
+            first_code=json.loads(after).get("code", code),
+            folded_person=link if letters.strip("0") and letters not in PLACEHOLDERS.split() else None,
+        )
+    taken = {tuple(row) for row in _rows("SELECT cohort_id, folded_code FROM participants")}
+    for row_id, cohort_id, code in _rows("SELECT id, cohort_id, code FROM participants"):
+        if (cohort_id, _fold(code)) not in taken:
+            taken.add((cohort_id, _fold(code)))
+            _update("participants", row_id, folded_code=_fold(code))
+    with _altering("participants") as batch:
+        batch.alter_column("key", nullable=False)
+        batch.alter_column("first_code", nullable=False)
+        batch.create_unique_constraint(op.f("uq_participants_key"), ["key"])
+        batch.drop_index(op.f("ix_participants_person"))
+        batch.create_index(op.f("ix_participants_folded_person"), ["folded_person"])
+
+
+def _fold(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name.casefold()).split())
+
+
+@contextmanager
+def _altering(table: str) -> Iterator[BatchOperations]:
+    """SQLite alters a table by rebuilding it, which would forget the ids that deleted rows once had."""
+    is_sqlite = op.get_bind().dialect.name == "sqlite"
+    issued = _rows(f"SELECT seq FROM sqlite_sequence WHERE name = '{table}'") if is_sqlite else []
+    options = {"sqlite_autoincrement": True, "sqlite_strict": True}
+    with op.batch_alter_table(table, table_kwargs=options) as batch:
+        yield batch
+    for (last_id,) in issued:
+        op.execute(f"DELETE FROM sqlite_sequence WHERE name = '{table}'")
+        op.execute(f"INSERT INTO sqlite_sequence VALUES ('{table}', {int(last_id)})")
+
+
+def _rows(query: str) -> list[Any]:
+    return list(op.get_bind().execute(sa.text(query)))
+
+
+def _update(table: str, row_id: int, **values: object) -> None:
+    assignments = ", ".join(f"{name} = :{name}" for name in values)
+    op.get_bind().execute(
+        sa.text(f"UPDATE {table} SET {assignments} WHERE id = :id"), values | {"id": row_id}
+    )
