@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from anxdb.stages.saved_models import load_model
     from anxdb.stages.stream import Stream
 
+__version__ = "0.2.0"
+
 # Loaded on first use, so that the command line starts without NumPy, numba or SQLAlchemy.
 _HOMES = {
     "open": "anxdb.db.study:Study",

@@ -18,8 +18,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "5739d17287e8",
-    "learning": "dfbf4e270bb9",
-    "descriptions": "53dca0946398",
+    "learning": "11c74b0b5240",
+    "descriptions": "067567c4ec93",
 }
 
 

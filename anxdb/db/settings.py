@@ -11,7 +11,7 @@ from anxdb.db.disk import replacing
 from anxdb.errors import AnxdbError
 
 SETTINGS_FILE = "study.toml"
-# Reports are written here by default, and a withdrawal deletes it.
+# Reports are written here by default.
 REPORT_FOLDER = "report"
 
 

@@ -32,6 +32,10 @@ class WithdrawnError(AnxdbError):
     """The code belongs to someone who has withdrawn."""
 
 
+class WithdrawnElsewhereError(WithdrawnError):
+    """The code withdrew from another cohort, and nothing shows that this is someone else."""
+
+
 def enrol(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) -> Participant:
     """Enrol someone, or fill in what is not yet known of them. A stored value is never overwritten."""
     code = clean_name(code, "participant code")
@@ -80,9 +84,7 @@ def enrol_listed(
             )
         name = Name(code, cohort.name)
         if not link and withdrew_elsewhere(db, name, has_other_recordings=has_other_recordings):
-            raise WithdrawnError(
-                f"{code} has withdrawn from another cohort. If this is someone else, {by_hand}"
-            )
+            raise WithdrawnElsewhereError(f"That was in another cohort. If this is someone else, {by_hand}")
     if link and participant not in (linked := linked_as(db, link)):
         sharing = [each.code for each in linked if each.cohort_id == cohort.id]
         if len(sharing) > 1:
@@ -147,11 +149,11 @@ def find_participant(db: Session, code: str, cohort: str | None = None) -> Parti
     )
 
 
-def is_withdrawn(db: Session, cohort_name: str, code: str) -> bool:
-    """Whether this code means someone who has withdrawn, so that their files need not even be read."""
+def is_withdrawn(db: Session, cohort_name: str, code: str, link: str | None = None) -> bool:
+    """Whether this code or link means someone who has withdrawn, so that their files need not be read."""
     enrolled = select(Cohort.name).join(Participant).where(Participant.folded_code == fold_name(code))
     is_enrolled = fold_name(cohort_name) in map(fold_name, db.scalars(enrolled))
-    return not is_enrolled and has_withdrawn(db, Name(code, cohort_name))
+    return not is_enrolled and (has_withdrawn(db, Name(code, cohort_name)) or _is_withdrawn_link(db, link))
 
 
 def _refuse_taken(db: Session, cohort: Cohort, code: str) -> None:
@@ -166,8 +168,12 @@ def _refuse_withdrawn_code(db: Session, cohort: Cohort, code: str) -> None:
         )
 
 
+def _is_withdrawn_link(db: Session, link: str | None) -> bool:
+    return bool(link and is_link(link) and not linked_as(db, link) and has_withdrawn(db, Name(link)))
+
+
 def _refuse_withdrawn_link(db: Session, code: str, link: str | None) -> None:
-    if link and not linked_as(db, link) and has_withdrawn(db, Name(link)):
+    if _is_withdrawn_link(db, link):
         raise WithdrawnError(
             f"{code} has withdrawn as the person {link}. Someone who consents anew needs a new link."
         )

@@ -127,11 +127,11 @@ def _read_since(current: Session, restored: Session, marks: set[str]) -> _Since:
     # Only a withdrawal removes an enrolment. So whoever was enrolled before the two records parted, and is
     # gone, has withdrawn: that finds those whom format 1 knew only by a code, even one that they had swapped.
     events = select(AuditEvent.id, AuditEvent.changed_at)
-    shared = set(current.execute(events).tuples()) & set(restored.execute(events).tuples())
+    shared = set(current.execute(events)) & set(restored.execute(events))
     enrolled = select(AuditEvent.row_id).filter_by(table_name="participants", action="add")
     enrolled = enrolled.where(AuditEvent.id <= max((key for key, _ in shared), default=0))
     gone = set(restored.scalars(select(Participant.key).where(Participant.id.in_(enrolled)))) - remaining
-    known = set(restored.execute(select(Copy.kind, Copy.location)).tuples())
+    known = set(restored.execute(select(Copy.kind, Copy.location)))
     copies = current.execute(select(*(column for column in Copy.__table__.c if column.name != "id")))
     later = [row._asdict() for row in copies if (row.kind, row.location) not in known]
     return _Since(marks | stored_marks(current) | gone, remaining, later)

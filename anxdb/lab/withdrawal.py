@@ -14,6 +14,7 @@ from anxdb.db.models.custody import AuditEvent, Copy
 from anxdb.db.models.people import LabSession, Participant, Seat
 from anxdb.db.models.recordings import Contributor, SignalFile, StoredFile
 from anxdb.db.report_files import default_folders, edited_files, remove_report
+from anxdb.db.settings import REPORT_FOLDER
 from anxdb.db.store import new_files, sweep
 from anxdb.db.stray_records import REMEDY, stray_records
 from anxdb.db.study import KEY_FILE, Study, current_user, study_of
@@ -84,6 +85,8 @@ def finish_withdrawals(study: Study) -> None:
         sweep(study)
         for folder in reports:
             remove_report(folder)
+        with suppress(OSError):  # Only if that has left it empty.
+            (study.root / REPORT_FOLDER).rmdir()
         with study.write() as db:
             locations = [location_of(study, folder) for folder in reports]
             db.execute(delete(Copy).where(Copy.kind == "report", Copy.location.in_(locations)))

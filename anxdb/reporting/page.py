@@ -2,11 +2,11 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from anxdb import __version__
 from anxdb.reporting.answer import answer
 from anxdb.reporting.facts import Facts
 from anxdb.reporting.table import Table
@@ -62,7 +62,7 @@ def to_page(
         left_out=[*left_out, *kept_off],
         methods=methods(facts),
         recipes={"Experiment recipe": _toml(facts.recipe), "Feature recipe": _toml(facts.feature_recipe)},
-        version=version("anxdb"),
+        version=__version__,
     )
     return page.encode()
 

@@ -30,7 +30,7 @@ _ACTIVITIES = select(
     Activity.name,
     Activity.started_at,
     Activity.ended_at,
-    Activity.label,
+    Activity.label.label("label"),
 ).order_by(Activity.id)
 _EXTRACTIONS = select(
     Extraction.id, Extraction.activity_id, Extraction.windows, Extraction.ecg_windows, Extraction.eda_windows

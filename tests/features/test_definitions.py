@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from anxdb.db.staleness import settings_version
 from anxdb.features.definitions import EDA_NAMES, FEATURE_SETS, FEATURES, QUALITY_COLUMNS
 from anxdb.features.recipe import FeatureRecipe
 from docs.features import reference_page
@@ -35,4 +36,6 @@ def test_the_study_holds_the_dictionary(study):
 def test_bundled_recipes(name, shift, corrects):
     recipe = FeatureRecipe.load(name)
     assert (recipe.window, recipe.shift, recipe.correct_beats) == (60, shift, corrects)
-    assert (recipe.fingerprint == FeatureRecipe().fingerprint) == (name == "default")
+    assert (settings_version(recipe.values()) == settings_version(FeatureRecipe().values())) == (
+        name == "default"
+    )

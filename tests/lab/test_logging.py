@@ -144,7 +144,7 @@ def test_enrolling_again_changes_nothing(lab):
     assert contents(lab) == before
 
 
-def test_an_edited_questionnaire_is_a_new_version_and_old_labels_stand(study, run):
+def test_an_edited_questionnaire_is_a_new_version_whose_threshold_holds_for_all(study, run):
     recipe = study.root / "pipelines/protocols/mine.toml"
     recipe.parent.mkdir(parents=True, exist_ok=True)
     text = """
@@ -158,7 +158,7 @@ def test_an_edited_questionnaire_is_a_new_version_and_old_labels_stand(study, ru
         run(study, "activity", "add", code, "maths")
         run(study, "paq", "add", code, "maths", 60)
     assert study.rows("select version, label from paq_responses") == [
-        {"version": 1, "label": 1},
+        {"version": 1, "label": 0},
         {"version": 2, "label": 0},
     ]
     assert study.rows("select people from datasets where dataset = 'maths'") == [{"people": 2}]

@@ -25,7 +25,9 @@ def test_the_duckdb_file_holds_the_relations_with_comments_in_an_old_format(repo
     assert int.from_bytes(path.read_bytes()[12:20], "little") == 64
     assert os.name != "posix" or path.stat().st_mode & 0o077 == 0
     with reported.read() as db:
-        assert [(each.kind, each.location) for each in db.query(Copy)] == [("export", str(path))]
+        assert [(each.kind, each.location) for each in db.query(Copy).filter(Copy.kind != "report")] == [
+            ("export", str(path))
+        ]
 
 
 def test_parquet_is_exact_and_csv_is_inert(reported, run, tmp_path):

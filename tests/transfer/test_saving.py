@@ -157,7 +157,8 @@ def test_a_tree_that_leads_outside_itself_is_refused():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"feature_algorithms": 0}, "another version"),
+        ({"format": 99}, "newer version"),
+        ({"families": {"responses": 0}}, "responses features, which mean something else"),
         ({"probe_scores": [2.0] * 8}, "does not score as it did"),
         ({"card": {}}, "card.name"),
     ],

@@ -54,7 +54,9 @@ def test_an_experiment_shows_its_progress_and_its_report(visit, simulated, run):
     run(simulated, "run-experiment", "--train=A1", "--test=A1", "--feature-sets=F1", "--classifiers=C1")
     staff = visit(simulated)
     assert "<output>1</output> of 1 cells" in staff.get("/experiments").text
-    assert staff.get("/experiments/states").json == [{"experiment_id": 1, "state": "finished", "cells": 1}]
+    assert staff.get("/experiments/states").json == [
+        {"experiment_id": 1, "state": "finished", "cells": 1, "stale_report": False}
+    ]
     assert staff.get("/experiments/1/report").status_code == 404
     with exclusively(simulated.root, "compute"):
         staff.send("/experiments/1/report", 422)

@@ -6,8 +6,9 @@ from pathlib import Path
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import ensure_cohort
-from anxdb.lab.identity import fold_name
+from anxdb.lab.identity import Name, fold_name, is_link
 from anxdb.lab.participants import WithdrawnError, is_withdrawn
+from anxdb.lab.withdrawn import withdrew_elsewhere
 from anxdb.readers.lab_sheets import RECORDINGS, parse_activity, parse_rate, parse_signal, parse_whole
 from anxdb.readers.recording import Hints
 from anxdb.readers.sheets import Kind, Row, Sheet, find_sheet
@@ -33,10 +34,10 @@ def import_cohort(
     name = name or folder.resolve().name
     with importing(study, dry_run) as batch:
         sheets = _load_sheets(batch, folder, [*KINDS.values(), RECORDINGS])
-        withdrawn = _withdrawn(study, name, sheets)
+        withdrawn = _withdrawn(study, name, folder, sheets)
         sources, order = [], date_order(sheets["recordings"], dates)
         for row in sheets["recordings"].rows:
-            if row.named.get("participant", "").casefold() not in withdrawn:
+            if fold_name(row.named.get("participant", "")) not in withdrawn:
                 with batch.at(row.place):
                     sources.append(_source(study, folder, row, order))
         staged = stage_all(batch, sources)
@@ -70,11 +71,22 @@ def _load_sheets(batch: Batch, folder: Path, kinds: list[Kind]) -> dict[str, She
     return sheets
 
 
-def _withdrawn(study: Study, cohort: str, sheets: dict[str, Sheet]) -> set[str]:
-    """The codes whose files must not even be read."""
-    codes = {row.named.get("participant", "").casefold() for row in sheets["recordings"].rows}
+def _withdrawn(study: Study, cohort: str, folder: Path, sheets: dict[str, Sheet]) -> set[str]:
+    """The codes whose files must not even be read, or have been deleted since they withdrew."""
+    links = {
+        fold_name(row.named.get("participant", "")): row.named.get("person")
+        for row in sheets["participants"].rows
+    }
+    withdrawn = set()
     with study.read() as db:
-        return {code for code in codes if is_withdrawn(db, cohort, code)}
+        for row in sheets["recordings"].rows:
+            code = fold_name(row.named.get("participant", ""))
+            is_gone = not is_link(links.get(code)) and not _locate(folder, row.named.get("file", "")).exists()
+            if is_withdrawn(db, cohort, code, links.get(code)) or (
+                is_gone and withdrew_elsewhere(db, Name(code, cohort), has_other_recordings=False)
+            ):
+                withdrawn.add(code)
+    return withdrawn
 
 
 def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> Source:

@@ -16,7 +16,14 @@ from anxdb.errors import AnxdbError
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
 from anxdb.lab.identity import fold_name
-from anxdb.lab.participants import WithdrawnError, enrol, enrol_listed, find_participant, lookup_participant
+from anxdb.lab.participants import (
+    WithdrawnElsewhereError,
+    WithdrawnError,
+    enrol,
+    enrol_listed,
+    find_participant,
+    lookup_participant,
+)
 from anxdb.lab.protocols import load_protocol
 from anxdb.lab.responses import questionnaire_for, record_response
 from anxdb.lab.sessions import ensure_session, seat
@@ -120,7 +127,8 @@ class Clerk:
                     check_row(row, KINDS[name])
                     enter_row[name](row)
                 except WithdrawnError as error:
-                    self.batch.note(f"Passed over: {error}")
+                    doubt = f" {error}" * isinstance(error, WithdrawnElsewhereError)
+                    self.batch.note(f"{code} has withdrawn, and was passed over.{doubt}")
                 except _SheetError as error:
                     self.batch.problems.append(str(error))
                     return
