@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from anxdb.errors import AnxdbError
+from anxdb.versions import RELEASE
 
 if TYPE_CHECKING:
     from anxdb.db.study import Study as open  # noqa: N813
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from anxdb.stages.saved_models import load_model
     from anxdb.stages.stream import Stream
 
-__version__ = "0.2.0"
+__version__ = RELEASE
 
 # Loaded on first use, so that the command line starts without NumPy, numba or SQLAlchemy.
 _HOMES = {

@@ -1,9 +1,11 @@
-"""The versions of the code that computes things. What an earlier version made is stale."""
+"""The versions of anxdb, and of the code that computes things. What an earlier version made is stale."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Literal
+
+RELEASE = "0.2.0"
 
 Part = Literal["features", "learning", "descriptions"]
 
@@ -18,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "5739d17287e8",
-    "learning": "11c74b0b5240",
-    "descriptions": "067567c4ec93",
+    "learning": "3c6366bc4077",
+    "descriptions": "d4238377726b",
 }
 
 

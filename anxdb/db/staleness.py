@@ -7,6 +7,7 @@ is stale once one of those has another version. Nothing is ever flagged, so undo
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -182,15 +183,27 @@ def present_versions(db: Session) -> Versions:
         runs[f"run {each.name}"] = _version(each.id, str(each.finished_at), last_tests.get(each.id))
         compared += [runs[f"run {each.name}"]] * (each.recipe_name in _COMPARED_RECIPES)
 
-    last_change = db.scalar(select(AuditEvent.changed_at).order_by(AuditEvent.id.desc()).limit(1))
     scripts = {path.name: hash_file(path) for path in root.glob("reports/*.sql") if path.is_file()}
     return {
         **versions,
         **runs,
         "runs compared": _version(compared),
-        "record audited": _version(str(last_change)),
+        "record audited": _version(str(_last_change(db, of_anything=bool(scripts)))),
         "record scripts": _version(scripts, runs if scripts else None),
     }
+
+
+def _last_change(db: Session, *, of_anything: bool) -> datetime | None:
+    """No bundled table shows a code or a note, so changes to those count only for a study's own scripts."""
+    events = select(AuditEvent.changed_at, AuditEvent.table_name, AuditEvent.after).order_by(
+        AuditEvent.id.desc()
+    )
+    with db.execute(events.execution_options(yield_per=10)) as rows:
+        for changed_at, table, after in rows:
+            renames = table == "participants" and after and after.keys() <= {"code", "folded_code"}
+            if of_anything or not (renames or table == "notes"):
+                return changed_at
+    return None
 
 
 def _feature_version(stored: StoredRecipe, root: Path) -> str:

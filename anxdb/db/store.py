@@ -47,6 +47,7 @@ class NewFiles:
 @contextmanager
 def new_files(study: Study) -> Iterator[NewFiles]:
     """Write files, and afterwards remove those whose rows were not committed."""
+    study.require_writable()
     files = NewFiles(study.root)
     try:
         yield files

@@ -98,11 +98,7 @@ class Study:
     @contextmanager
     def write(self, actor: str | None = None, reason: str | None = None) -> Iterator[Session]:
         """An audited transaction, all or nothing, and the only one writing while it lasts."""
-        if self.read_only:
-            raise AnxdbError(
-                f"{self.root} is read-only, so nothing was changed. To work on it, back it up and restore "
-                "the backup to a new folder."
-            )
+        self.require_writable()
         engine = self.engine.execution_options(writes=True)
         with (
             explaining_failures(self.url),
@@ -114,6 +110,14 @@ class Study:
                 raise AnxdbError(f"The record of {self.root} has just moved. Open the study again.")
             keep_audit_trail(db, actor or current_user(), reason)
             yield db
+
+    def require_writable(self) -> None:
+        """Refuse to begin a change to a study that is on a read-only disk."""
+        if self.read_only:
+            raise AnxdbError(
+                f"{self.root} is read-only, so nothing was changed. To work on it, back it up and restore "
+                "the backup to a new folder."
+            )
 
     @cached_property
     def secret(self) -> bytes:

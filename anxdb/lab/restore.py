@@ -63,7 +63,7 @@ def restore(source: Path, root: Path) -> Path | None:
         # An unreadable record is the usual reason to restore.
         with suppress(AnxdbError), _readable(root, scratch) as current, restored.read() as db:
             is_same_study |= bool(_keys(current) & _keys(db))
-            since = _read_since(current, db, read_marks(root / WITHDRAWN_FILE))
+            since = _read_since(current, db, since.marks)
         if not is_same_study:
             raise AnxdbError(
                 f"{source} is a backup of another study than {root}. Restore it to a new folder."
@@ -131,7 +131,7 @@ def _read_since(current: Session, restored: Session, marks: set[str]) -> _Since:
     enrolled = select(AuditEvent.row_id).filter_by(table_name="participants", action="add")
     enrolled = enrolled.where(AuditEvent.id <= max((key for key, _ in shared), default=0))
     gone = set(restored.scalars(select(Participant.key).where(Participant.id.in_(enrolled)))) - remaining
-    known = set(restored.execute(select(Copy.kind, Copy.location)))
+    known = set(restored.execute(select(Copy.kind, Copy.location).where(Copy.kind != "report")))
     copies = current.execute(select(*(column for column in Copy.__table__.c if column.name != "id")))
     later = [row._asdict() for row in copies if (row.kind, row.location) not in known]
     return _Since(marks | stored_marks(current) | gone, remaining, later)
@@ -144,6 +144,13 @@ def _keys(db: Session) -> set[str]:
 def _catch_up(restored: Study, since: _Since) -> None:
     """List the copies made since the backup, and erase those who have withdrawn since."""
     with restored.write() as db:
+        # A report is no part of a backup, and may have been written again since.
+        for report in db.scalars(select(Copy).filter_by(kind="report")).all():
+            report.experiment_id = None
+            if not Path(report.location).is_absolute() or any(
+                each["location"] == report.location for each in since.copies
+            ):
+                db.delete(report)
         db.add_all(Copy(**each) for each in since.copies)
         store_marks(db, since.marks)
         keys = [each.key for each in marked_enrolments(db, since.marks, since.remaining)]

@@ -46,6 +46,7 @@ class Erasure:
 
 def plan_withdrawal(study: Study, code: str, cohort: str | None = None) -> Erasure:
     """What withdrawing this participant would erase, in every cohort that the person is in."""
+    study.require_writable()
     with study.read() as db:
         return _plan(db, find_participant(db, code, cohort))
 

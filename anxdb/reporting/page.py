@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from anxdb import __version__
 from anxdb.reporting.answer import answer
 from anxdb.reporting.facts import Facts
 from anxdb.reporting.table import Table
 from anxdb.reporting.wording import listed, methods
+from anxdb.versions import RELEASE
 
 SECTIONS = {
     "Answer": ("transfer", "answers", "roc"),
@@ -62,7 +62,7 @@ def to_page(
         left_out=[*left_out, *kept_off],
         methods=methods(facts),
         recipes={"Experiment recipe": _toml(facts.recipe), "Feature recipe": _toml(facts.feature_recipe)},
-        version=__version__,
+        version=RELEASE,
     )
     return page.encode()
 

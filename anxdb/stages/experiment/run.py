@@ -7,7 +7,6 @@ from platform import python_version
 
 from sqlalchemy import delete, select
 
-from anxdb import __version__
 from anxdb.db.locks import exclusively
 from anxdb.db.models.base import now
 from anxdb.db.models.descriptions import DescribedExperiment
@@ -22,6 +21,7 @@ from anxdb.stages.experiment.plan import Plan, check_estimators, plan_experiment
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import drop_unused, feature_recipe_of, find_experiment, request_of
 from anxdb.stages.extract import extract
+from anxdb.versions import RELEASE
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "xgboost", "xgboost-cpu")
 
@@ -105,7 +105,7 @@ def _begin(study: Study, plan: Plan) -> int:
         )
         experiment.origin = plan.request.origin(study.root)
         experiment.planned_cells = grid_size(plan.inputs)
-        experiment.versions = {"python": python_version(), "anxdb": __version__, **versions}
+        experiment.versions = {"python": python_version(), "anxdb": RELEASE, **versions}
         experiment.started_at, experiment.finished_at = now(), None
         db.add(experiment)
         if any(each.replaces for each in plan.work):

@@ -43,11 +43,10 @@ def import_cohort(
         staged = stage_all(batch, sources)
         with batch.writing() as db:
             registry, clerk = Registry(batch, db), Clerk(batch, db, ensure_cohort(db, name), dates)
-            for each in staged:
+            for each in (each for each in staged if not each.is_flat):
                 code = fold_name(each.source.participant or "")
-                clerk.brings_withdrawn_recording[code] = clerk.brings_withdrawn_recording.get(
-                    code, False
-                ) or registry.is_withdrawn(each)
+                so_far = clerk.has_withdrawn_recordings.get(code, True)
+                clerk.has_withdrawn_recordings[code] = so_far and registry.is_withdrawn(each)
             for sheet_name in KINDS:
                 if sheet_name in sheets:
                     clerk.enter(sheet_name, sheets[sheet_name])

@@ -101,8 +101,8 @@ class Clerk:
         self.batch, self.db, self.cohort, self.dates = batch, db, cohort, dates
         # People with a refused activity. What depends on it would only fail again, in other words.
         self.incomplete: set[str] = set()
-        # For each person listed with recordings, whether any is that of someone who withdrew.
-        self.brings_withdrawn_recording: dict[str, bool] = {}
+        # For each person listed with recordings, whether all are those of someone who withdrew.
+        self.has_withdrawn_recordings: dict[str, bool] = {}
         self._people: dict[str, Participant | AnxdbError] = {}
         self._sessions: dict[str, LabSession] = {}
         self._columns: dict[int | str | None, dict[Item, int]] = {}
@@ -150,7 +150,7 @@ class Clerk:
 
     def _enrol(self, row: Row) -> None:
         code, cells = row.named["participant"], row.named
-        is_withdrawn = self.brings_withdrawn_recording.get(fold_name(code))
+        is_withdrawn = self.has_withdrawn_recordings.get(fold_name(code))
         try:
             if is_withdrawn and not lookup_participant(self.db, self.cohort, code):
                 raise WithdrawnError(f"{code} has withdrawn from the study, as their recordings show.")
