@@ -21,6 +21,7 @@ from anxdb.db.models.saved import KeptModel
 from anxdb.db.placement import Cut
 from anxdb.db.recipe_edits import DEFINITIONS, Settings, with_edits
 from anxdb.db.study import study_of
+from anxdb.db.thresholds import edited_thresholds
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file, hash_values
 from anxdb.recipe_files import Origin
@@ -154,7 +155,7 @@ def report_inputs(experiment: Experiment) -> list[str]:
     """What a written report depends on, besides its experiment's cells. Its scripts can read any record."""
     compared = ["runs compared"] * (experiment.recipe_name in _COMPARED_RECIPES)
     own = [f"run {experiment.name}", f"extractions {experiment.recipe['features']}"]
-    return [*own, *compared, "record audited", "record scripts", "code descriptions"]
+    return [*own, *compared, "record audited", "record thresholds", "record scripts", "code descriptions"]
 
 
 def forget_experiment(db: Session, experiment: Experiment) -> None:
@@ -189,6 +190,7 @@ def present_versions(db: Session) -> Versions:
         **runs,
         "runs compared": _version(compared),
         "record audited": _version(str(_last_change(db, of_anything=bool(scripts)))),
+        "record thresholds": _version(sorted(edited_thresholds(db).values())),
         "record scripts": _version(scripts, runs if scripts else None),
     }
 
