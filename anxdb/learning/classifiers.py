@@ -1,11 +1,9 @@
 """The paper's six classifiers, and users' own, as scikit-learn pipelines."""
 
-from importlib import import_module
 from math import isqrt
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
@@ -17,27 +15,30 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from anxdb.errors import AnxdbError
-from anxdb.learning.method import Estimator, Method, Step
+from anxdb.learning.method import Estimator, Method
+from anxdb.learning.recipe_steps import instantiate
 from anxdb.learning.samples import Floats
 
-# Importing a module runs it, so a recipe may reach only into these.
-ESTIMATOR_PACKAGES = ("sklearn", "xgboost", "lightgbm", "anxdb.learning")
 KERNEL_ROWS = 512
 
 
 class RadialSVC(SVC):  # type: ignore[misc]
-    """`SVC(gamma="auto")` that scores by matrix products, where libsvm goes a pair of windows at a time."""
+    """An `SVC` that scores by matrix products, where libsvm goes a pair of windows at a time."""
 
     def decision_function(self, X: Floats) -> Floats:
+        if self.kernel != "rbf":
+            return np.asarray(super().decision_function(X))
         blocks = (X[first : first + KERNEL_ROWS] for first in range(0, len(X), KERNEL_ROWS))
-        margins = [rbf_kernel(block, self.support_vectors_) @ self.dual_coef_[0] for block in blocks]
+        margins = [
+            rbf_kernel(block, self.support_vectors_, self._gamma) @ self.dual_coef_[0] for block in blocks
+        ]
         return np.asarray(np.concatenate(margins) + self.intercept_[0])
 
 
 def build(classifier: str | Estimator, method: Method, features: int) -> Pipeline:
     """An unfitted pipeline for `features` columns. It starts by imputing their training means."""
     if isinstance(classifier, Estimator):
-        steps = [_instantiate(step, method.seed) for step in classifier.steps]
+        steps = [instantiate(step, method.seed) for step in classifier.steps]
         if not any(hasattr(steps[-1], name) for name in ("predict_proba", "decision_function")):
             raise AnxdbError(f"{classifier.steps[-1].path} gives no scores. End the steps with a classifier.")
     else:
@@ -93,41 +94,3 @@ def _random_forest(features: int, seed: int) -> XGBClassifier:
         n_jobs=1,
         random_state=seed,
     )
-
-
-def _instantiate(step: Step, seed: int) -> Any:
-    arguments = {name: _argument(value, seed) for name, value in step.parameters.items()}
-    try:
-        estimator = _estimator_class(step.path)(**arguments)
-    except TypeError as error:
-        raise AnxdbError(f"{step.path} cannot take these parameters: {error}.") from None
-    if estimator.get_params(deep=False).get("random_state", seed) is None:
-        estimator.set_params(random_state=seed)
-    return estimator
-
-
-def _argument(value: Any, seed: int) -> Any:
-    """A recipe's value as scikit-learn wants it: nested steps built, and arrays of plain values as tuples."""
-    if isinstance(value, dict) and "class" in value:
-        return _instantiate(Step.checked(value, "A nested estimator"), seed)
-    if isinstance(value, list):
-        items = [_argument(each, seed) for each in value]
-        return items if any(isinstance(each, list) for each in value) else tuple(items)
-    return value
-
-
-def _estimator_class(path: str) -> Any:
-    module, _, name = path.rpartition(".")
-    allowed = any(f"{module}.".startswith(f"{package}.") for package in ESTIMATOR_PACKAGES)
-    if not allowed or any(part.startswith("_") or not part.isidentifier() for part in path.split(".")):
-        raise AnxdbError(
-            f"{path!r} is not a public class of {', '.join(ESTIMATOR_PACKAGES)}. "
-            "Give one in full, such as sklearn.naive_bayes.GaussianNB."
-        )
-    try:
-        found = getattr(import_module(module), name)
-    except (ImportError, AttributeError):
-        raise AnxdbError(f"There is no class {path}. Check its spelling, and that it is installed.") from None
-    if not (isinstance(found, type) and issubclass(found, BaseEstimator)):
-        raise AnxdbError(f"{path} is not a scikit-learn estimator class, and a recipe may name nothing else.")
-    return found

@@ -1,14 +1,19 @@
 """A fitted pipeline as bytes that can be loaded without running any code from them."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 
 import numpy as np
 import skops.io
-from sklearn.base import BaseEstimator
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble._hist_gradient_boosting.common import PREDICTOR_RECORD_DTYPE
+from sklearn.ensemble._hist_gradient_boosting.predictor import TreePredictor
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree._tree import TREE_LEAF, Tree
 
 from anxdb.errors import AnxdbError
+from anxdb.learning.samples import Ints, Mask
 
 STEPS = "steps.skops"
 BOOSTER = "xgboost.json"
@@ -16,20 +21,36 @@ BOOSTER = "xgboost.json"
 TRUSTED_TYPES = (
     "anxdb.learning.classifiers.RadialSVC",
     "numpy.dtype",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.calibration._TemperatureScaling",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.feature_selection._univariate_selection.f_classif",
+    "sklearn.gaussian_process._gpc._BinaryGaussianProcessClassifierLaplace",
+    "sklearn.gaussian_process.kernels.ConstantKernel",
+    "sklearn.gaussian_process.kernels.Product",
+    "sklearn.gaussian_process.kernels.RBF",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
+    "sklearn.utils._bunch.Bunch",
 )
+_NEIGHBOURS = (KNeighborsClassifier, RadiusNeighborsClassifier)
 
 
 def pack_pipeline(pipeline: Pipeline) -> dict[str, bytes]:
     """The steps in skops's format, except a final XGBoost classifier, which goes in its own."""
     from xgboost import XGBClassifier
 
-    *first, (_, last) = pipeline.steps
-    if isinstance(last, XGBClassifier):
-        return {STEPS: skops.io.dumps(first), BOOSTER: bytes(last.get_booster().save_raw("json"))}
-    return {STEPS: skops.io.dumps(pipeline.steps)}
+    steps, parts = list(pipeline.steps), {}
+    if isinstance(steps[-1][1], XGBClassifier):
+        parts[BOOSTER] = bytes(steps.pop()[1].get_booster().save_raw("json"))
+    steps = deepcopy(steps)
+    for each in list(_objects(steps)):
+        if isinstance(each, _NEIGHBOURS) and hasattr(each, "_tree"):
+            # A search tree is raw indices that nothing checks, so it is left out and grown again.
+            each._tree = None
+    return {STEPS: skops.io.dumps(steps), **parts}
 
 
 def unpack_pipeline(parts: Mapping[str, bytes]) -> Pipeline:
@@ -37,8 +58,19 @@ def unpack_pipeline(parts: Mapping[str, bytes]) -> Pipeline:
     if unknown := sorted(set(skops.io.get_untrusted_types(data=parts[STEPS])) - set(TRUSTED_TYPES)):
         raise AnxdbError(f"it holds {', '.join(unknown)}, which cannot be loaded safely. Use another model.")
     steps = skops.io.loads(parts[STEPS], trusted=list(TRUSTED_TYPES))
-    if not all(map(_is_sound, _trees(steps))):
+    objects = list(_objects(steps))
+    if any(getattr(each, "memory", None) is not None for each in objects):
+        raise AnxdbError(
+            "it names a folder of cached steps, which cannot be loaded safely. Use another model."
+        )
+    boosted = [each for each in objects if isinstance(each, HistGradientBoostingClassifier)]
+    checked = {id(tree) for each in boosted for trees in getattr(each, "_predictors", ()) for tree in trees}
+    strays = [each for each in objects if isinstance(each, TreePredictor) and id(each) not in checked]
+    if strays or not all(map(_is_sound, objects)):
         raise ValueError("a decision tree has a branch that leads outside it")
+    for each in objects:
+        if isinstance(each, _NEIGHBOURS) and hasattr(each, "_fit_X"):
+            each.fit(each._fit_X, each.classes_[each._y])
     if BOOSTER in parts:
         from xgboost import XGBClassifier
 
@@ -48,26 +80,57 @@ def unpack_pipeline(parts: Mapping[str, bytes]) -> Pipeline:
     return Pipeline(steps)
 
 
-def _trees(value: object) -> Iterator[Tree]:
-    if isinstance(value, Tree):
+def _objects(root: object) -> Iterator[object]:
+    """Everything that a model holds, however deep, once each."""
+    pending, seen = [root], set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
         yield value
-    elif isinstance(value, BaseEstimator):
-        yield from _trees(list(vars(value).values()))
-    elif isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
-        for each in value:
-            yield from _trees(each)
+        if isinstance(value, dict):
+            pending += [*value, *value.values()]
+        elif isinstance(value, list | tuple | set):
+            pending += value
+        elif isinstance(value, np.ndarray) and value.dtype == object:
+            pending += list(value.flat)
+        if not isinstance(value, type):
+            pending += getattr(value, "__dict__", {}).values()
 
 
-def _is_sound(tree: Tree) -> bool:
+def _is_sound(value: object) -> bool:
     """scikit-learn follows a tree's links without checking them, so a wrong one would crash or hang it."""
-    if not 0 < tree.node_count <= tree.capacity:
-        return False
-    forks = np.flatnonzero(tree.children_left != TREE_LEAF)
-    children, features = (
-        np.array([tree.children_left[forks], tree.children_right[forks]]),
-        tree.feature[forks],
-    )
+    if isinstance(value, Tree):
+        return 0 < value.node_count <= value.capacity and _links_stay_inside(
+            value.children_left == TREE_LEAF,
+            value.children_left,
+            value.children_right,
+            value.feature,
+            value.n_features,
+        )
+    if isinstance(value, HistGradientBoostingClassifier):
+        trees = (tree.nodes for trees in getattr(value, "_predictors", ()) for tree in trees)
+        return getattr(value, "_preprocessor", None) is None and all(
+            nodes.dtype == PREDICTOR_RECORD_DTYPE
+            and nodes.ndim == 1
+            and len(nodes) > 0
+            and not nodes["is_categorical"].any()
+            and _links_stay_inside(
+                nodes["is_leaf"] != 0,
+                nodes["left"],
+                nodes["right"],
+                nodes["feature_idx"],
+                value.n_features_in_,
+            )
+            for nodes in trees
+        )
+    return True
+
+
+def _links_stay_inside(is_leaf: Mask, left: Ints, right: Ints, feature: Ints, features: int) -> bool:
+    forks = np.flatnonzero(~is_leaf)
+    children, read = np.array([left[forks], right[forks]]), feature[forks]
     return bool(
-        np.all((forks < children) & (children < tree.node_count))
-        and np.all((features >= 0) & (features < tree.n_features))
+        np.all((forks < children) & (children < len(is_leaf))) and np.all((read >= 0) & (read < features))
     )

@@ -110,10 +110,10 @@ def test_a_recipe_can_nest_estimators(cohort):
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        ({"class": "collections.Counter"}, "not a public class of sklearn"),
-        ({"class": "sklearn.svm._base.BaseSVC"}, "not a public class"),
-        ({"class": "sklearn.metrics.roc_auc_score"}, "not a scikit-learn estimator class"),
-        ({"class": "sklearn.svm.SVX"}, "There is no class"),
+        ({"class": "collections.Counter"}, "not among the classes"),
+        ({"class": "sklearn.svm._base.BaseSVC"}, "not among the classes"),
+        ({"class": "sklearn.metrics.roc_auc_score"}, "not among the classes"),
+        ({"class": "sklearn.svm.SVX"}, "nearest are sklearn.svm.SVC"),
         ({"class": "sklearn.svm.SVC", "parameters": {"c": 1}}, "cannot take these parameters"),
         ({"class": "sklearn.preprocessing.RobustScaler"}, "gives no scores"),
     ],
