@@ -11,13 +11,21 @@ from anxdb.db.study import Study
 from anxdb.lab.moving import move_record
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_approvals(tmp_path_factory):
+    """Approvals of servers stay out of the real home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANXDB_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture
 def postgres_url():
     """The address of a new, empty database."""
     if "ANXDB_TEST_POSTGRES" not in os.environ:
         pytest.skip("needs a PostgreSQL server, named by $ANXDB_TEST_POSTGRES")
     server, name = make_url(os.environ["ANXDB_TEST_POSTGRES"]), f"anxdb_{uuid4().hex}"
-    url = server.set(drivername="postgresql+pg8000", password=os.environ.get("PGPASSWORD"))
+    url = server.set(drivername="postgresql+psycopg")
     engine = create_engine(url, isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")

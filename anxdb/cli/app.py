@@ -3,6 +3,8 @@
 Commands import what they use when they run, so that `--help` never waits for NumPy or SQLAlchemy.
 """
 
+import io
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,6 +23,13 @@ INTERRUPTED = 130
 
 class _Root(click.Group):
     """Turns the errors that a user can mend into one message and exit status 1."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                # Windows gives a file or a pipe the local code page, which lacks most of the world's letters.
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

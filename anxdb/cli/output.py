@@ -27,11 +27,10 @@ def print_query(
     study: "Study", query: str, parameters: "Parameters" = None, output_format: str = "table"
 ) -> None:
     """Print a query's rows as they arrive. A table shows times in the study's zone."""
-    from anxdb.db.query import snapshot
+    from anxdb.db.query import own_query
 
-    with snapshot(study, query) as duck:
-        result = duck.execute(query, parameters)
-        if result is None or not result.description:
+    with own_query(study, query, parameters) as result:
+        if not result.description:
             return
         rows = (row for batch in iter(lambda: result.fetchmany(ROWS_MEASURED), []) for row in batch)
         _print([column[0] for column in result.description], rows, output_format, study.timezone)
@@ -59,9 +58,10 @@ def print_parquet(study: "Study", query: str) -> None:
     import pyarrow.parquet as pq
 
     from anxdb.db.query import snapshot
+    from anxdb.db.sql_guard import run_all_but_last
 
     with snapshot(study, query) as duck:
-        relation = duck.sql(query)
+        relation = duck.sql(run_all_but_last(duck, study.root, query))
         if relation is None:
             raise AnxdbError("That statement gives no rows to write. Give a query.")
         batches = relation.to_arrow_reader(ROWS_PER_GROUP)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import URL, Boolean, Column, Connection, DateTime, MetaData, Table, func, select, text
 
-from anxdb.db.engine import BUSY_TIMEOUT_S
+from anxdb.db.engine import BUSY_TIMEOUT_S, configure_sqlite
 from anxdb.db.migrate import migrating, stored_format
 
 ROWS_PER_INSERT = 5_000
@@ -21,7 +21,8 @@ def copy_sqlite(source: Path, target: Path) -> None:
         closing(sqlite3.connect(source, timeout=BUSY_TIMEOUT_S)) as original,
         closing(sqlite3.connect(target, timeout=BUSY_TIMEOUT_S)) as copy,
     ):
-        copy.execute("PRAGMA secure_delete = ON")
+        configure_sqlite(original)
+        configure_sqlite(copy)
         original.backup(copy)
 
 

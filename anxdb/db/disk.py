@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -35,7 +36,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         draft.chmod(PRIVATE_FILE)
         with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+            _sync(file.fileno())
         draft.replace(path)
         _sync_folder(path.parent)
     finally:
@@ -78,6 +79,17 @@ def _sync_folder(path: Path) -> None:
     if os.name == "posix":  # Windows cannot open a folder, and makes renames durable itself.
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # On macOS, fsync leaves the data in the drive's cache. Some network drives offer nothing better.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)

@@ -1,24 +1,48 @@
 """Connecting to the record, with the settings that make each database safe for several processes."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from anxdb.db.addresses import address_of, driver
+from anxdb.db.approval import require_approval
 from anxdb.errors import AnxdbError
 
 BUSY_TIMEOUT_S = 120
-PASSWORD_VARIABLE = "PGPASSWORD"
+# The record's tables are STRICT, which an older SQLite calls a malformed schema.
+OLDEST_SQLITE = (3, 37)
+_SQLITE_PRAGMAS = (
+    # FULL does not sync the deletion of a rollback journal, so a power cut could undo the last commit.
+    "synchronous = EXTRA",
+    # On macOS, a plain fsync leaves the data in the drive's cache.
+    "fullfsync = ON",
+    "secure_delete = ON",
+    # The record may be someone else's work.
+    "trusted_schema = OFF",
+)
 _WRITER_LOCK = int.from_bytes(b"anxdb")
 
 
 def open_engine(url: URL, *, foreign_keys: bool = True) -> Engine:
     """An engine on which a transaction with the `writes` option is the only writer while it lasts."""
     return _sqlite(url, foreign_keys) if url.get_backend_name() == "sqlite" else _postgresql(url)
+
+
+def configure_sqlite(connection: sqlite3.Connection) -> None:
+    """Make a connection's commits durable and its deletions thorough. Even a reader may undo a crash."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise AnxdbError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and a study needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Nothing was changed. Install anxdb in a Python "
+            "from python.org, conda-forge or uv, which bring their own."
+        )
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
 
 
 @contextmanager
@@ -28,14 +52,16 @@ def explaining_failures(url: URL) -> Iterator[None]:
         yield
     except (DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
-        detail = cause.args[0].get("M") if isinstance(cause.args[0], dict) else cause
-        advice = (
-            "See that the disk has room, then run: anxdb check"
-            if url.get_backend_name() == "sqlite"
-            else f"See that the server is up and that ${PASSWORD_VARIABLE} holds the password."
-        )
+        if url.get_backend_name() == "sqlite":
+            place, advice = str(url), "See that the disk has room, then run: anxdb check"
+        else:
+            # The server's further lines may quote a participant's row.
+            cause = getattr(getattr(cause, "diag", None), "message_primary", None) or cause
+            place = address_of(url)
+            advice = "See that the address is right, the server is up, and $PGPASSWORD holds the password."
+        detail = " ".join(str(cause).split()).rstrip(".")
         raise AnxdbError(
-            f"The record at {url} failed: {detail}. That step changed nothing. {advice}"
+            f"The record at {place} failed: {detail}. That step changed nothing. {advice}"
         ) from error
 
 
@@ -50,8 +76,8 @@ def _sqlite(url: URL, foreign_keys: bool) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        for pragma in (f"foreign_keys = {foreign_keys}", "synchronous = FULL", "secure_delete = ON"):
-            connection.execute(f"PRAGMA {pragma}")
+        configure_sqlite(connection)
+        connection.execute(f"PRAGMA foreign_keys = {foreign_keys}")
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
@@ -61,24 +87,12 @@ def _sqlite(url: URL, foreign_keys: bool) -> Engine:
 
 
 def _postgresql(url: URL) -> Engine:
-    url = url.set(drivername="postgresql+pg8000", password=os.environ.get(PASSWORD_VARIABLE))
-    if url.query.get("sslmode") in ("require", "verify-ca", "verify-full"):
-        import ssl
-
-        arguments = {"ssl_context": ssl.create_default_context()}
-    else:
-        arguments = {}
-    try:
-        engine = create_engine(
-            url.difference_update_query(["sslmode"]),
-            pool_pre_ping=True,
-            hide_parameters=True,
-            connect_args=arguments,
-        )
-    except ImportError:
-        raise AnxdbError(
-            'PostgreSQL needs its driver. In the checkout, run: pip install ".[postgres]"'
-        ) from None
+    require_approval(url)
+    # libpq is given the very address that was approved. Prepared statements would outlive a migration.
+    connect = partial(driver().connect, address_of(url), client_encoding="utf8", prepare_threshold=None)
+    engine = create_engine(
+        "postgresql+psycopg://", creator=lambda: connect(), pool_pre_ping=True, hide_parameters=True
+    )
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

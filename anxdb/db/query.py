@@ -1,59 +1,74 @@
 """Analysts' SQL: an in-memory DuckDB that is handed just the tables that a query needs."""
 
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import duckdb
 
-from anxdb.db.catalog import sql_name, sql_text
+from anxdb.db.boundary import STORE
+from anxdb.db.catalog import sql_name
 from anxdb.db.sources import copy_table, table_names, views_of
+from anxdb.db.sql_guard import FREE_SETTINGS, confine, run_all_but_last
+from anxdb.db.sql_reads import EVERY, SCHEMAS, relations_read
+from anxdb.db.stored_relations import files_named
 from anxdb.db.study import Parameters, Study
 from anxdb.errors import AnxdbError, suggest
 
-SPILL_FOLDER = "store/spill"
-_COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
-_WORD = re.compile(r"\b(?:(?:record|stored|live)\.)?\w+")
-_TABLE = re.compile(r'"schema_name":"(\w*)","table_name":"(\w+)"')
-_SOURCE = re.compile(r"\b(?:from|join)\s+([\w.]+)")
-_ASKS_FOR_CATALOG = re.compile(
-    r"\bshow\s+(all\s+)?tables\b|\binformation_schema\b|\bduckdb_(views|tables|columns)\b", re.IGNORECASE
-)
-
 
 @contextmanager
-def snapshot(study: Study, *queries: str) -> Iterator[duckdb.DuckDBPyConnection]:
+def snapshot(
+    study: Study, *queries: str, setup: str = "", kept: Collection[str] = (), confined: bool = False
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection on which `queries` can run, all against the same moment of the study.
 
-    With no queries, every relation is there.
+    With no queries, every relation is there. The views in `kept` are worked out once, after `setup` has run.
+    A `confined` connection can open no file but those that its relations read.
     """
     settings: dict[str, Any] = {
+        "allow_persistent_secrets": False,
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
-        "temp_directory": str(study.root / SPILL_FOLDER),
     }
-    with duckdb.connect(config=settings) as duck:
+    with (
+        _spill_folder(study.root) as spill,
+        duckdb.connect(config=settings | {"temp_directory": str(spill)}) as duck,
+    ):
         duck.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-        duck.execute("create schema record; create schema stored; create schema live")
-        named = [name for query in queries for name in _names_in(duck, query)]
+        duck.execute(";".join([*(f"create schema {schema}" for schema in SCHEMAS), setup]))
+        named = [name for query in queries for name in relations_read(duck, query)]
         with study.read() as db:
             views = views_of(db)
             public = [name for name in views if "." not in name]
-            wanted = public if not queries or any(map(_ASKS_FOR_CATALOG.search, queries)) else named
             needed: dict[str, str | None] = {}
-            _collect(wanted, views, needed)
+            _collect(duck, [*public, *named] if not queries or EVERY in named else named, views, needed)
             tables = {name: copy_table(db, name) for name, script in needed.items() if script is None}
+            files = files_named(db)
         try:
             for name, script in needed.items():
                 if script is None:
                     tables[name](duck)
                 else:
-                    duck.execute(f"create view {'.'.join(map(sql_name, name.split('.')))} as {script}")
+                    kind = "table" if name in kept else "view"
+                    duck.execute(f"create {kind} {'.'.join(map(sql_name, name.split('.')))} as {script}")
+            if confined:
+                confine(duck, files)
             yield duck
         except duckdb.Error as error:
             raise AnxdbError(_explain(error, public)) from error
+
+
+@contextmanager
+def own_query(study: Study, query: str, parameters: Parameters = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The result of a user's query, which may read and write files, but can write nothing in the study."""
+    with snapshot(study, query) as duck:
+        yield duck.execute(run_all_but_last(duck, study.root, query, parameters), parameters)
 
 
 def relation_names(study: Study) -> list[str]:
@@ -65,8 +80,12 @@ def relation_names(study: Study) -> list[str]:
 def fetch_rows(
     duck: duckdb.DuckDBPyConnection, query: str, parameters: Parameters = None
 ) -> list[dict[str, Any]]:
-    """A query's rows as dictionaries. Instants are in UTC."""
-    result = duck.execute(query, parameters)
+    """A query's rows as dictionaries."""
+    return as_dictionaries(duck.execute(query, parameters))
+
+
+def as_dictionaries(result: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
+    """A result's rows. Instants are in UTC."""
     names = [column[0] for column in result.description]
     return [
         {
@@ -77,27 +96,33 @@ def fetch_rows(
     ]
 
 
-def _names_in(duck: duckdb.DuckDBPyConnection, query: str) -> list[str]:
-    """The tables that a query reads or, where the parser cannot tell (as for PIVOT), all of its words."""
-    [(tree,)] = duck.execute(f"select json_serialize_sql({sql_text(query)})").fetchall()
-    if '"error":true' in tree or '"function_name":"query' in tree:
-        return _WORD.findall(_COMMENT.sub("", query).lower().replace('"', ""))
-    return [
-        f"{schema}.{table}".lower().removeprefix("main").lstrip(".") for schema, table in _TABLE.findall(tree)
-    ]
+@contextmanager
+def _spill_folder(root: Path) -> Iterator[Path]:
+    """Where DuckDB puts what does not fit in memory: with the study's other data, if it can be."""
+    if os.access(root / STORE, os.W_OK):
+        # DuckDB makes it only when it is needed, and removes it. No two queries may share one.
+        yield root / STORE / f"spill-{uuid4().hex}"
+    else:
+        with TemporaryDirectory(prefix="anxdb-spill-") as folder:
+            yield Path(folder)
 
 
-def _collect(names: list[str], views: dict[str, Callable[[], str]], needed: dict[str, str | None]) -> None:
-    """Add to `needed`, each after what it reads, the views and record tables (None) among `names`."""
+def _collect(
+    duck: duckdb.DuckDBPyConnection,
+    names: Iterable[str],
+    views: Mapping[str, Callable[[], str]],
+    needed: dict[str, str | None],
+    readers: tuple[str, ...] = (),
+) -> None:
+    """Add to `needed`, each after what it reads, the views and tables (None) among `names`."""
     for name in names:
-        if name in needed:
+        if name in needed or name in readers:
             continue
         if name in table_names():
             needed[name] = None
         elif name in views:
             script = views[name]()
-            sources = _SOURCE.findall(_COMMENT.sub("", script).lower())
-            _collect([source for source in sources if source != name], views, needed)
+            _collect(duck, relations_read(duck, script), views, needed, (*readers, name))
             needed[name] = script
 
 
@@ -106,4 +131,6 @@ def _explain(error: duckdb.Error, relations: list[str]) -> str:
         return (
             f"There is no relation {missing[1]}. {suggest(missing[1], relations)} List all with: show tables"
         )
+    if locked := re.search(r'option "(\w+)" - the configuration has been locked', str(error)):
+        return f"A query cannot change {locked[1]}. It can set: {', '.join(FREE_SETTINGS)}."
     return str(error).strip()

@@ -40,7 +40,10 @@ class Settings:
                 f"{root} is not a study: it has no {SETTINGS_FILE}. Make one with: anxdb init DIR"
             )
         try:
-            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            if wrong := [name for name, value in values.items() if not isinstance(value, str)]:
+                raise TypeError(f"{wrong[0]} is not text")
+            return cls(**values)
         except (ValueError, TypeError) as error:
             raise AnxdbError(
                 f"{path} cannot be read ({error}). It takes timezone, protocol and database, each in quotes."

@@ -5,19 +5,31 @@ from collections.abc import Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from anxdb.db.boundary import check_stored_paths
 from anxdb.db.catalog import sql_name, sql_text
 from anxdb.db.models.recordings import StoredFile
 from anxdb.db.study import study_of
+
+_GLOB_ESCAPES = str.maketrans({sign: f"[{sign}]" for sign in "[*?"})
+
+
+def files_named(db: Session) -> set[str]:
+    """The files that the queries written in this transaction read, in each way that DuckDB spells them."""
+    files: set[str] = db.info.setdefault("files_named", set())
+    return files
 
 
 def parquet_query(db: Session, collection: str, columns: Mapping[str, str]) -> str:
     """A query over a collection's listed files, or over no rows of `columns` when there are none."""
     listed = select(StoredFile.path).where(StoredFile.collection == collection).order_by(StoredFile.id)
     root = study_of(db).root
+    paths = db.scalars(listed).all()
+    check_stored_paths(root, paths)
+    files = [f"{root.as_posix()}/{path}" for path in paths]
     # DuckDB reads every path as a glob, so a folder such as "pilot [2]" must have its brackets escaped.
-    folder = "".join(f"[{letter}]" if letter in "[*?" else letter for letter in root.as_posix())
-    paths = ", ".join(sql_text(f"{folder}/{path}") for path in db.scalars(listed))
-    if paths:
-        return f"select * from read_parquet([{paths}], hive_partitioning = false)"
+    globs = [file.translate(_GLOB_ESCAPES) for file in files]
+    files_named(db).update(files, globs)
+    if files:
+        return f"select * from read_parquet([{', '.join(map(sql_text, globs))}], hive_partitioning = false)"
     typed = ", ".join(f"null::{kind} as {sql_name(name)}" for name, kind in columns.items())
     return f"select {typed} where false"

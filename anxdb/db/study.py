@@ -14,15 +14,17 @@ from uuid import uuid4
 from weakref import finalize
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import URL, make_url
+from sqlalchemy import URL, text
 from sqlalchemy.orm import Session
 
+from anxdb.db.addresses import postgresql_url
 from anxdb.db.audit import keep_audit_trail
+from anxdb.db.boundary import check_stored_paths
 from anxdb.db.disk import replacing
 from anxdb.db.engine import explaining_failures, open_engine
 from anxdb.db.locks import is_writable
 from anxdb.db.migrate import known_formats, migrate, stored_format
-from anxdb.db.settings import Settings, find_study
+from anxdb.db.settings import SETTINGS_FILE, Settings, find_study
 from anxdb.errors import AnxdbError
 
 if TYPE_CHECKING:
@@ -43,7 +45,7 @@ def write_new_key(root: Path) -> None:
 def record_url(root: Path, settings: Settings) -> URL:
     """Where a study's record is."""
     if settings.database:
-        return make_url(settings.database)
+        return postgresql_url(settings.database, str(root / SETTINGS_FILE))
     return URL.create("sqlite", database=str(root / RECORD_FILE))
 
 
@@ -71,23 +73,25 @@ class Study:
             migrate(self.url)
             self.format = known_formats()[-1]
         self._check_format(accept_old)
+        with self.read() as db:
+            check_stored_paths(self.root, db.scalars(text("SELECT path FROM stored_files")))
 
     def __repr__(self) -> str:
         return f"anxdb.open({str(self.root)!r})"
 
     def sql(self, query: str, parameters: Parameters = None) -> "pd.DataFrame":
         """Run DuckDB SQL on the study as it is now. `parameters` fill `?` or `$name` in the query."""
-        from anxdb.db.query import snapshot
+        from anxdb.db.query import own_query
 
-        with snapshot(self, query) as duck:
-            return duck.execute(query, parameters).df()
+        with own_query(self, query, parameters) as result:
+            return result.df()
 
     def rows(self, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
         """Like `sql`, but as plain Python values."""
-        from anxdb.db.query import fetch_rows, snapshot
+        from anxdb.db.query import as_dictionaries, own_query
 
-        with snapshot(self, query) as duck:
-            return fetch_rows(duck, query, parameters)
+        with own_query(self, query, parameters) as result:
+            return as_dictionaries(result)
 
     @contextmanager
     def read(self) -> Iterator[Session]:

@@ -4,11 +4,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import URL, inspect, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import inspect
 
+from anxdb.db.addresses import address_of, split_password
+from anxdb.db.approval import approve
 from anxdb.db.copying import fill_record
-from anxdb.db.engine import PASSWORD_VARIABLE, explaining_failures, open_engine
+from anxdb.db.engine import explaining_failures, open_engine
 from anxdb.db.locks import exclusively
 from anxdb.db.study import RECORD_FILE, Study
 from anxdb.errors import AnxdbError
@@ -16,32 +17,26 @@ from anxdb.lab.backup import backup
 
 
 def move_record(study: Study, address: str) -> Path:
-    """Move the record to an empty PostgreSQL database, and return the backup made first."""
-    url = _postgresql_url(address)
-    settings = replace(study.settings, database=url.render_as_string())
+    """Move the record to an empty PostgreSQL database, and return the backup made first.
+
+    Naming the address approves it. A password in it goes to this process's environment, and is not stored.
+    """
+    url, password = split_password(address, "The address")
+    if password:
+        os.environ["PGPASSWORD"] = password
+    approve(url)
+    settings = replace(study.settings, database=address_of(url))
     with exclusively(study.root), explaining_failures(url):
-        with open_engine(url).connect() as connection:
-            if tables := inspect(connection).get_table_names():
-                raise AnxdbError(f"{url} already has tables, such as {tables[0]}. Name an empty database.")
+        engine = open_engine(url)
+        tables = inspect(engine).get_table_names()
+        engine.dispose()
+        if tables:
+            raise AnxdbError(
+                f"{settings.database} already has tables, such as {tables[0]}. Name an empty database."
+            )
         safety = backup(study)
         with study.write() as db:
             fill_record(url, db.connection())
             settings.write(study.root)
         (study.root / RECORD_FILE).unlink(missing_ok=True)
     return safety
-
-
-def _postgresql_url(address: str) -> URL:
-    """The address without its password, which goes to this process's environment instead."""
-    try:
-        url = make_url(address)
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgresql", "postgres") or not url.username:
-        raise AnxdbError(
-            "That is not a PostgreSQL address. Give one like postgresql://USER@HOST:5432/DATABASE"
-        )
-    if password := url.password or url.query.get("password"):
-        os.environ[PASSWORD_VARIABLE] = str(password)
-    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database, url.query)
-    return bare.difference_update_query(["password"])

@@ -9,6 +9,7 @@ import duckdb
 
 from anxdb.db.catalog import sql_name, sql_text
 from anxdb.db.disk import PRIVATE_FILE
+from anxdb.errors import AnxdbError
 from anxdb.reporting.dictionary import describe_columns, describe_relation
 from anxdb.spreadsheet import FORMULA_PATTERN
 
@@ -46,6 +47,11 @@ def write_files(
     duck.execute(_BOUND_MEMORY)
     dictionary = [("relation", "column", "type", "meaning")]
     for name in relations:
+        if not name.isidentifier():
+            raise AnxdbError(
+                f"The record names a relation {name!r}, which cannot be a file's name, so nothing was "
+                "exported. Name the others with --only."
+            )
         types = {row[0]: row[1] for row in duck.execute(f"describe {sql_name(name)}").fetchall()}
         columns = ", ".join(
             _inert(column) if kind == "csv" and stored == "VARCHAR" else sql_name(column)

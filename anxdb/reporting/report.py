@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from anxdb.bundled import REPORTS
-from anxdb.db.catalog import scripted_relations, sql_text
+from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.report_files import PAGE
 from anxdb.db.study import Study
@@ -23,14 +23,13 @@ from anxdb.reporting.table import Table
 from anxdb.reporting.wording import methods, phrases
 
 OWN_SCRIPTS = "reports"
-# Nearly every script reads these, so each is worked out once, after those before it, and kept as a table.
+# Nearly every script reads these, so each is worked out once and kept as a table.
 _SHARED_RELATIONS = (
     *("participants", "activities", "activity_inputs", "dataset_activities", "datasets", "input_versions"),
     *("cells", "results", "choices", "descriptions"),
     *("reported_experiment", "reported_datasets", "reported_pairs", "reported_cells"),
     *("reported_answers", "reported_best", "reported_means"),
 )
-_SOURCE = re.compile(r"\b(?:from|join) ([\w.]+)")
 
 
 @dataclass(frozen=True)
@@ -51,16 +50,9 @@ def gather(study: Study, experiment: str, caveats: Sequence[str], *, figures: bo
     figure_scripts = figure_scripts if figures else []
     table_scripts.sort(key=lambda script: not script.number)
     scripts = [*figure_scripts, *table_scripts]
-    shared = {name: scripted_relations()[name].script for name in _SHARED_RELATIONS}
-    bundled = [each.sql for each in scripts if each.path.is_relative_to(REPORTS)]
-    own = [each.sql for each in scripts if each.sql not in bundled]
-    # A snapshot copies every relation whose name is a word of a query, and many captions speak of windows.
-    sources = _SOURCE.findall(re.sub("--.*", "", "\n".join([*shared.values(), *FACT_QUERIES, *bundled])))
-    with snapshot(study, *(name for name in sources if name not in shared), *own) as duck:
-        choose = f"set variable experiment = {sql_text(experiment)}"
-        duck.execute(choose)
-        for name, query in shared.items():
-            duck.execute(f"drop view if exists {name}; create table {name} as {query}")
+    choose = f"set TimeZone = 'UTC'; set variable experiment = {sql_text(experiment)}"
+    queries = [*FACT_QUERIES, *(script.sql for script in scripts)]
+    with snapshot(study, *queries, setup=choose, kept=_SHARED_RELATIONS, confined=True) as duck:
         facts = Facts.read(duck, caveats)
         ran = {script: _run(duck, choose, script, facts) for script in scripts}
     left_out = [
@@ -98,10 +90,7 @@ def _check_names(scripts: Sequence[Script], taken: set[str]) -> None:
 
 
 def _run(duck: duckdb.DuckDBPyConnection, choose: str, script: Script, facts: Facts) -> Table:
-    # A cursor is a connection of its own, so no script sees another's temporary tables or variables.
-    with duck.cursor() as cursor:
-        cursor.execute(f"set TimeZone = 'UTC'; {choose}")
-        table = script.run(cursor, phrases(facts))
+    table = script.run(duck, choose, phrases(facts))
     # A table or figure that is pasted elsewhere must take its warning along.
     return replace(table, notes=f"{facts.stamp} {table.notes}".strip())
 

@@ -10,12 +10,14 @@ from typing import Any, Self
 
 import duckdb
 
+from anxdb.db.sql_guard import running_script
 from anxdb.errors import AnxdbError
 from anxdb.reporting.table import Table
 
 MAX_ROWS = 10_000
 _NUMBERED = re.compile(r"((?:Table|Figure) [\w.]+)\. (.*)")
 _IF_EMPTY = "Left out if empty:"
+_NO_FILES = "A report script may read the study's relations, but may not open a file."
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,16 @@ class Script:
         notes, _, why_empty = " ".join(rest).partition(_IF_EMPTY)
         return cls(path, sql, number, title, notes.strip(), why_empty.strip() or "its script gave no rows.")
 
-    def run(self, duck: duckdb.DuckDBPyConnection, phrases: Mapping[str, str]) -> Table:
-        """The script's rows. In its notes, `$name` stands for one of `phrases`."""
+    def run(self, duck: duckdb.DuckDBPyConnection, setup: str, phrases: Mapping[str, str]) -> Table:
+        """The script's rows, once `setup` has run. In its notes, `$name` stands for one of `phrases`."""
         try:
-            result = duck.execute(self.sql)
-            columns = [column[0] for column in result.description or []] if result else []
-            rows: Sequence[Sequence[Any]] = result.fetchmany(MAX_ROWS + 1) if columns else []
-        except duckdb.Error as error:
+            with running_script(duck, setup, self.sql) as result:
+                columns = [column[0] for column in result.description or []]
+                rows: Sequence[Sequence[Any]] = result.fetchmany(MAX_ROWS + 1) if columns else []
+        except (duckdb.Error, AnxdbError) as error:
+            cause = _NO_FILES if isinstance(error, duckdb.PermissionException) else error
             raise AnxdbError(
-                f"{self.path} failed, so no report was written. Mend it or move it away.\n{error}"
+                f"{self.path} failed, so no report was written. Mend it or move it away.\n{cause}"
             ) from error
         if len(rows) > MAX_ROWS:
             raise AnxdbError(

@@ -139,20 +139,3 @@ def upgrade() -> None:
 
     safety = upgrade(Study(study_path(), accept_old=True))
     click.echo(f"Upgraded. The study as it was is in {safety}" if safety else "The study is up to date.")
-
-
-@cli.command("move-record")
-@click.argument("url")
-def move_record(url: str) -> None:
-    """Move the record to an empty PostgreSQL database, after backing it up.
-
-    Signals and features stay in the study's folder. The password is read from $PGPASSWORD and never stored.
-
-    \b
-    Example:
-      anxdb move-record postgresql://lab@localhost:5432/anxiety
-    """
-    from anxdb.lab.moving import move_record
-
-    safety = move_record(open_study(), url)
-    click.echo(f"The record is now at {open_study().url}. The study as it was is in {safety}")

@@ -30,17 +30,20 @@ def sql(query: str, output_format: str | None, out: Path | None) -> None:
       anxdb sql "from results" --out results.parquet
     """
     from anxdb.cli.output import print_parquet, print_query
+    from anxdb.db.boundary import is_studys_own
     from anxdb.db.disk import replacing
 
     suffix = out.suffix[1:].lower() if out else ""
     output_format = output_format or (suffix if suffix in FORMATS else "table")
     if query == "-":
-        query = sys.stdin.read()
+        query = sys.stdin.read() if sys.stdin.isatty() else _decoded(sys.stdin.buffer.read())
     elif query.lower().endswith(".sql"):
-        query = Path(query).read_text(encoding="utf-8-sig", errors="replace")
+        query = _decoded(Path(query).read_bytes())
     if output_format == "parquet" and not out and sys.stdout.isatty():
         raise AnxdbError("Parquet cannot be shown in a terminal. Name a file with --out.")
     study = open_study()
+    if out and is_studys_own(study.root, out):
+        raise AnxdbError(f"{out} is a part of the study itself, so nothing was written. Name another file.")
     with ExitStack() as stack:
         if out:
             draft = stack.enter_context(replacing(out))
@@ -49,3 +52,7 @@ def sql(query: str, output_format: str | None, out: Path | None) -> None:
             print_parquet(study, query)
         else:
             print_query(study, query, output_format=output_format)
+
+
+def _decoded(query: bytes) -> str:
+    return query.decode("utf-8-sig", errors="replace")
