@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "5739d17287e8",
-    "learning": "3c6366bc4077",
-    "descriptions": "d4238377726b",
+    "learning": "d7dc0b110c68",
+    "descriptions": "a466c06c43c5",
 }
 
 

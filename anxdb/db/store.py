@@ -1,5 +1,6 @@
 """The study's immutable files. A file is made durable first, and counts once its row is committed."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlalchemy import select
 
+from anxdb.db.boundary import STORE
 from anxdb.db.disk import make_folder, replacing
 from anxdb.db.locks import exclusively
 from anxdb.db.models.recordings import StoredFile
@@ -18,7 +20,7 @@ from anxdb.db.stray_records import stray_records
 from anxdb.db.study import Study
 from anxdb.hashing import hash_file
 
-STORE = "store"
+_OWN_NAME = re.compile(r"(\.draft-\w{8}-)?[0-9a-f]{32}\.\w+")
 
 
 @dataclass
@@ -68,10 +70,14 @@ def unlisted_files(study: Study) -> list[Path]:
     A file that a stray copy of the record lists, or may list, is not among them.
     """
     found = {path for path in (study.root / STORE).rglob("*") if path.is_file()}
-    for listed in stray_records(study).values():
-        found = set() if listed is None else found - {study.root / path for path in listed}
     with study.read() as db:
-        return sorted(found - {study.root / path for path in db.scalars(select(StoredFile.path))})
+        listed = {study.root / path for path in db.scalars(select(StoredFile.path))}
+    if (study.root / STORE).is_symlink():
+        # It may lead to a larger disk or, in a study from elsewhere, to any folder, another study's too.
+        found = {path for path in found if _OWN_NAME.fullmatch(path.name)} if found & listed else set()
+    for theirs in stray_records(study).values():
+        found = set() if theirs is None else found - {study.root / path for path in theirs}
+    return sorted(found - listed)
 
 
 def sweep(study: Study) -> int:

@@ -63,8 +63,15 @@ def upgrade(study: Study) -> Path | None:
 
 
 def own_files(root: Path) -> list[Path]:
-    """The study's key, recipes and report scripts, relative to it."""
-    return [path.relative_to(root) for pattern in OWN_FILES for path in root.glob(pattern) if path.is_file()]
+    """The study's key, recipes and scripts, relative to it. No other file comes in through a link."""
+    files = (path for pattern in OWN_FILES for path in root.glob(pattern) if path.is_file())
+    return [
+        path.relative_to(root)
+        for path in files
+        if path.name == KEY_FILE
+        or path.resolve().is_relative_to(root)
+        or path.resolve().suffix in (".toml", ".sql")
+    ]
 
 
 def copy_file(source: Path, target: Path) -> str:

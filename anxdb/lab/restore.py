@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from anxdb.db.boundary import STORE
 from anxdb.db.copying import copy_sqlite, fill_record
 from anxdb.db.disk import PRIVATE_FILE, make_folder, new_folder, scratch_folder
 from anxdb.db.locks import exclusively
@@ -18,7 +19,7 @@ from anxdb.db.migrate import known_formats, migrate
 from anxdb.db.models.custody import AuditEvent, Copy
 from anxdb.db.models.people import Participant
 from anxdb.db.settings import SETTINGS_FILE, Settings
-from anxdb.db.store import STORE, sweep
+from anxdb.db.store import sweep
 from anxdb.db.study import KEY_FILE, RECORD_FILE, Study, record_url, write_new_key
 from anxdb.errors import AnxdbError
 from anxdb.lab.backup import backup_or_rescue, copy_file, copy_record, own_files

@@ -7,10 +7,10 @@ from typing import IO
 
 from flask import Request, flash, g, request
 
+from anxdb.db.boundary import STORE
 from anxdb.db.disk import PRIVATE_FILE, make_folder, scratch_folder
 from anxdb.db.locks import exclusively
 from anxdb.db.models.recordings import SignalFile
-from anxdb.db.store import STORE
 from anxdb.errors import AnxdbError
 from anxdb.readers.recording import SIGNALS, Hints
 from anxdb.readers.times import parse_instant

@@ -149,3 +149,25 @@ def test_a_study_of_each_released_format_and_of_this_one_opens_whole(tmp_path, m
     publish_next_format(study, tmp_path, monkeypatch)
     for number, archive in enumerate(archives):
         assert_opens_whole(archive, tmp_path / str(number))
+
+
+def test_a_store_that_is_a_link_loses_no_file_but_the_studys_own(simulated, study, run, tmp_path):
+    store = (simulated.root / "store").rename(tmp_path / "large-disk")
+    for root in (simulated.root, study.root):
+        shutil.rmtree(root / "store", ignore_errors=True)
+        (root / "store").symlink_to(store)
+    orphan, manuscript = store / "signals" / f"{'0' * 32}.parquet", store / "manuscript.docx"
+    for path in (orphan, manuscript):
+        path.write_bytes(b"x")
+    run(study, "check", "--mend")
+    assert orphan.exists()
+    run(simulated, "check", "--mend")
+    assert (orphan.exists(), manuscript.exists()) == (False, True)
+
+
+def test_a_backup_takes_no_private_file_through_a_link(study, tmp_path):
+    (study.root / "reports").mkdir()
+    for name in ("private.txt", "shared.sql"):
+        (tmp_path / name).write_text("select 1")
+        (study.root / "reports" / f"{name}.sql").symlink_to(tmp_path / name)
+    assert [path.name for path in (backup(study) / "reports").iterdir()] == ["shared.sql.sql"]
