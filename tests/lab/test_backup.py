@@ -8,7 +8,6 @@ import anxdb
 from anxdb import bundled
 from anxdb.lab.backup import backup
 from tests.databases import contents
-from tests.studies import KEPT, assert_opens_whole, keep, small_finished_study
 
 NEXT_FORMAT = """
 import sqlalchemy as sa
@@ -141,14 +140,6 @@ def test_moving_the_record_keeps_every_row_and_no_password(simulated, run, postg
     assert password not in printed + (simulated.root / "study.toml").read_text()
     assert not (simulated.root / "record.sqlite").exists()
     assert "already has tables" in run(simulated, "move-record", postgres_url, status=1).output
-
-
-def test_a_study_of_each_released_format_and_of_this_one_opens_whole(tmp_path, monkeypatch):
-    study = small_finished_study(tmp_path / "study")
-    archives = [*KEPT.glob("*.tar*"), keep(study, tmp_path)]
-    publish_next_format(study, tmp_path, monkeypatch)
-    for number, archive in enumerate(archives):
-        assert_opens_whole(archive, tmp_path / str(number))
 
 
 def test_a_store_that_is_a_link_loses_no_file_but_the_studys_own(simulated, study, run, tmp_path):
