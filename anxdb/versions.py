@@ -19,9 +19,9 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
     "descriptions": ("stages/describe", "reporting"),
 }
 CHECKSUMS: dict[Part, str] = {
-    "features": "5739d17287e8",
-    "learning": "d7dc0b110c68",
-    "descriptions": "a466c06c43c5",
+    "features": "0e00ef6acdbd",
+    "learning": "a8566e269a63",
+    "descriptions": "78e9ade2b144",
 }
 
 

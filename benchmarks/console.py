@@ -134,7 +134,7 @@ def _lengthen_first_recordings(study: Study, design: Design) -> int:
     with new_files(study) as files, study.write() as db:
         for row in db.scalars(select(SignalFile).filter_by(participant_id=1)).all():
             samples = signals[row.signal][: HOUR_S * RATE_HZ]
-            row.file = write_samples(files, [samples])
+            row.file = write_samples(files, samples)
             row.rate, row.samples, row.duration_s = RATE_HZ, len(samples), HOUR_S
     return row.id
 

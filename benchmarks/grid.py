@@ -29,7 +29,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from anxdb.db.study import Study
-from anxdb.features.definitions import FEATURE_SETS
+from anxdb.features.feature_sets import FEATURE_SETS
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.stages.experiment.recipe import PAPERS_COMBINATIONS, ExperimentRecipe

@@ -3,7 +3,10 @@
 from itertools import groupby
 from pathlib import Path
 
-from anxdb.features.definitions import EDA_NAMES, FEATURE_SETS, FEATURES, HRV_NAMES
+from anxdb.features.definitions import FEATURES
+from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.feature_sets import FEATURE_SETS
+from anxdb.features.hrv_definitions import HRV_NAMES
 
 _TITLES = {
     "time": "HRV: time domain",

@@ -1,9 +1,16 @@
-"""The relations that SQL can name. Each is a commented script in relations/."""
+"""The relations that SQL can name. Each is a commented script in relations/.
+
+A line of a script that has `{modality}` is repeated for each modality, and one with `{quality}` for each
+quality column, so that a new kind of signal needs no change here.
+"""
 
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from anxdb.features.definitions import MODALITIES
+from anxdb.features.kind import Modality
 
 _COLUMN_COMMENT = re.compile(r"^-- (\w+): (.+)$", re.MULTILINE)
 
@@ -27,7 +34,30 @@ class Relation:
 def scripted_relations() -> dict[str, Relation]:
     """Every relation that has a script, by name."""
     scripts = sorted(Path(__file__).with_name("relations").glob("*.sql"))
-    return {path.stem: Relation(path.read_text(encoding="utf-8")) for path in scripts}
+    return {path.stem: Relation(_for_each_signal(path.read_text(encoding="utf-8"))) for path in scripts}
+
+
+def _for_each_signal(script: str) -> str:
+    repeats = {
+        "{modality}": [{"modality": each.name, "title": each.title} for each in MODALITIES.values()],
+        "{quality}": [
+            {"quality": column.name, "meaning": column.meaning, "stored": _stored_quality(each, place)}
+            for each in MODALITIES.values()
+            for place, column in enumerate(each.quality_columns)
+        ],
+    }
+    lines = []
+    for line in script.splitlines(keepends=True):
+        values = next((each for mark, each in repeats.items() if mark in line), None)
+        lines += [line.format_map(each) for each in values] if values else [line]
+    return "".join(lines)
+
+
+def _stored_quality(modality: Modality, place: int) -> str:
+    """SQL for one of a modality's quality columns, from `record.windows`, which leaves out the first."""
+    problem = f"if((quality -> '{modality.name}') is null, 'no signal', quality ->> '$.{modality.name}[0]')"
+    stored = f"(quality ->> '$.{modality.name}[{place - 1}]')::double"
+    return [f"{problem} is null", problem, stored][min(place, 2)]
 
 
 def sql_text(value: object) -> str:

@@ -6,22 +6,18 @@ from functools import partial
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.catalog import sql_text
-from anxdb.db.models.features import FeatureDefinition, StoredRecipe
+from anxdb.db.catalog import sql_name, sql_text
+from anxdb.db.models.features import StoredRecipe
 from anxdb.db.stored_relations import parquet_query
+from anxdb.features.definitions import FEATURE_NAMES, QUALITY_COLUMNS
+from anxdb.versions import code_version
 
 # What a feature file holds before the features themselves.
 _STORED_COLUMNS = {
     "participant_id": "bigint",
     "activity_id": "bigint",
     "start_s": "double",
-    "ecg_usable": "boolean",
-    "ecg_problem": "varchar",
-    "ecg_coverage": "double",
-    "corrected_share": "double",
-    "eda_usable": "boolean",
-    "eda_problem": "varchar",
-    "eda_coverage": "double",
+    **{column.name: column.type for column in QUALITY_COLUMNS.values()},
 }
 
 # A file keeps a changed activity's old rows until the next extraction, so they are filtered out here.
@@ -47,6 +43,10 @@ def feature_relations(db: Session) -> dict[str, Callable[[], str]]:
 
 
 def _query(db: Session, relation: str, collection: str) -> str:
-    names = db.scalars(select(FeatureDefinition.name).order_by(FeatureDefinition.id))
-    files = parquet_query(db, collection, _STORED_COLUMNS | dict.fromkeys(names, "double"))
+    columns = _STORED_COLUMNS | dict.fromkeys(FEATURE_NAMES, "double")
+    files = parquet_query(db, collection, columns)
+    if db.scalar(select(StoredRecipe.code_version).filter_by(relation=relation)) != code_version("features"):
+        # An older method's files lack the columns that have been added since.
+        typed = ", ".join(f"null::{kind} as {sql_name(name)}" for name, kind in columns.items())
+        files = f"(select {typed} where false) union all by name ({files})"
     return _QUERY.format(files=files, relation=sql_text(relation))

@@ -1,17 +1,18 @@
 """Where activities and exclusions lie in a recording, in seconds from its first sample."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity
+from anxdb.db.models.base import now
 from anxdb.db.models.recordings import Exclusion, SignalFile, StoredFile
-
-Span = tuple[float, float]
+from anxdb.spans import Span
 
 
 class Cut(NamedTuple):
@@ -25,7 +26,7 @@ class Cut(NamedTuple):
     unit: str
     from_s: float
     to_s: float
-    excluded: list[Span]
+    excluded: tuple[Span, ...]
     path: str
     sha256: str
 
@@ -71,24 +72,58 @@ def read_cuts(db: Session, participant_ids: Collection[int] | None = None) -> di
         for activity in activities:
             for each in recordings[owner]:
                 if span := span_of(activity, each):
-                    excluded = excluded_spans(each, exclusions[owner], span)
-                    signal = (each.id, each.signal, each.rate, each.unit)
-                    cuts[activity.id].append(
-                        Cut(activity.id, owner, *signal, *span, excluded, each.path, each.sha256)
-                    )
+                    cuts[activity.id].append(_cut(activity.id, each, span, exclusions[owner]))
     return dict(sorted(cuts.items()))
+
+
+def cuts_between_activities(db: Session, recording: SignalFile, spans: Iterable[Span]) -> list[Cut]:
+    """The parts of a recording outside these spans, as cuts of no activity."""
+    owner = [recording.participant_id]
+    rows = _by_participant(db, _RecordingRow, SignalFile, owner)[recording.participant_id]
+    exclusions = _by_participant(db, _ExclusionRow, Exclusion, owner)[recording.participant_id]
+    row = next(each for each in rows if each.id == recording.id)
+    edges = [0.0, *(edge for span in sorted(spans) for edge in span), recording.duration_s]
+    gaps = zip(edges[::2], edges[1::2], strict=True)
+    return [_cut(0, row, (from_s, to_s), exclusions) for from_s, to_s in gaps if from_s < to_s]
+
+
+def _cut(activity_id: int, recording: _RecordingRow, span: Span, exclusions: list[_ExclusionRow]) -> Cut:
+    signal = (recording.id, recording.signal, recording.rate, recording.unit)
+    excluded = excluded_spans(recording, exclusions, span)
+    return Cut(
+        activity_id, recording.participant_id, *signal, *span, excluded, recording.path, recording.sha256
+    )
 
 
 def span_of(activity: Activity | _ActivityRow, recording: SignalFile | _RecordingRow) -> Span | None:
     """The activity's start and end, if the recording holds any of it."""
     if recording.activity_id != activity.id and (recording.activity_id or not activity.ended_at):
         return None
-    from_s, length_s = 0.0, recording.duration_s
-    if activity.started_at and recording.started_at:
-        from_s = (activity.started_at - recording.started_at).total_seconds() - recording.clock_offset_s
-    if activity.started_at and activity.ended_at:
-        length_s = (activity.ended_at - activity.started_at).total_seconds()
-    return (from_s, from_s + length_s) if -length_s < from_s < recording.duration_s else None
+    from_s, to_s = _span(activity.started_at, activity.ended_at, recording)
+    return (from_s, to_s) if to_s > 0 and from_s < recording.duration_s else None
+
+
+def seconds_apart(activity: Activity, recording: SignalFile) -> float:
+    """The time between a recording that has a start and an activity: negative if they overlap."""
+    if activity.started_at is None:
+        return math.inf
+    from_s, to_s = _span(activity.started_at, activity.ended_at or now(), recording)
+    return max(from_s - recording.duration_s, -to_s)
+
+
+def lab_times(recording: SignalFile) -> tuple[datetime, datetime]:
+    """When a recording that has a start began and ended, on the lab's clock."""
+    assert recording.started_at
+    start = recording.started_at + timedelta(seconds=recording.clock_offset_s)
+    return start, start + timedelta(seconds=recording.duration_s)
+
+
+def _span(start: datetime | None, end: datetime | None, recording: SignalFile | _RecordingRow) -> Span:
+    """What has no start begins with the other, and what has no end lasts as long as the recording."""
+    from_s = 0.0
+    if start and recording.started_at:
+        from_s = (start - recording.started_at).total_seconds() - recording.clock_offset_s
+    return from_s, from_s + ((end - start).total_seconds() if start and end else recording.duration_s)
 
 
 def start_of(other: SignalFile, recording: SignalFile) -> float | None:
@@ -99,14 +134,13 @@ def start_of(other: SignalFile, recording: SignalFile) -> float | None:
             return own[0] - others[0]
     if not (other.started_at and recording.started_at):
         return 0.0 if other is recording else None
-    start_s = (other.started_at - recording.started_at).total_seconds()
-    start_s += other.clock_offset_s - recording.clock_offset_s
-    return start_s if -other.duration_s < start_s < recording.duration_s else None
+    from_s, to_s = _span(*lab_times(other), recording)
+    return from_s if to_s > 0 and from_s < recording.duration_s else None
 
 
 def excluded_spans(
     recording: SignalFile | _RecordingRow, exclusions: Iterable[Exclusion | _ExclusionRow], within: Span
-) -> list[Span]:
+) -> tuple[Span, ...]:
     """What the participant's exclusions take from a span of this recording."""
     spans = [
         within if each.from_s is None or each.to_s is None else (each.from_s, each.to_s)
@@ -114,7 +148,8 @@ def excluded_spans(
         if each.signal_file_id in (None, recording.id)
     ]
     from_s, to_s = within
-    return sorted((max(low, from_s), min(high, to_s)) for low, high in spans if low < to_s and high > from_s)
+    clipped = ((max(low, from_s), min(high, to_s)) for low, high in spans if low < to_s and high > from_s)
+    return tuple(sorted(clipped))
 
 
 def _by_participant(

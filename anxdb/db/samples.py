@@ -1,6 +1,5 @@
-"""A recording's samples on disk: one Parquet column on a uniform grid, NULL where a sample is missing."""
+"""A recording's samples on disk: a Parquet column for each axis, on a uniform grid, NULL where missing."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +12,20 @@ from anxdb.db.store import NewFiles
 
 COLLECTION = "signals"
 SAMPLES_PER_GROUP = 1 << 18
-_SCHEMA = pa.schema({"value": pa.float32()})
 
 
-def write_samples(files: NewFiles, chunks: Iterable[NDArray[np.floating]]) -> StoredFile:
-    """Store consecutive chunks of one channel. NaN marks a missing sample."""
+def write_samples(files: NewFiles, samples: NDArray[np.floating]) -> StoredFile:
+    """Store one recording, with a column for each axis if it has several. NaN marks a missing sample."""
+    names = ["value"] if samples.ndim == 1 else [f"axis_{axis + 1}" for axis in range(samples.shape[1])]
+    schema = pa.schema(dict.fromkeys(names, pa.float32()))
 
     def write(path: Path) -> None:
         with pq.ParquetWriter(
-            path, _SCHEMA, use_dictionary=False, use_byte_stream_split=True, write_statistics=False
+            path, schema, use_dictionary=False, use_byte_stream_split=True, write_statistics=False
         ) as writer:
-            for chunk in chunks:
-                for start in range(0, len(chunk), SAMPLES_PER_GROUP):
-                    values = _to_arrow(chunk[start : start + SAMPLES_PER_GROUP])
-                    writer.write_batch(pa.RecordBatch.from_arrays([values], schema=_SCHEMA))
+            for start in range(0, len(samples), SAMPLES_PER_GROUP):
+                columns = np.atleast_2d(samples[start : start + SAMPLES_PER_GROUP].T)
+                writer.write_batch(pa.RecordBatch.from_arrays(list(map(_to_arrow, columns)), schema=schema))
 
     return files.write(COLLECTION, ".parquet", write)
 
@@ -38,15 +37,18 @@ def read_samples(path: Path, start: int = 0, stop: int | None = None) -> NDArray
         edges = np.cumsum([0, *sizes])
         start, stop = max(start, 0), edges[-1] if stop is None else stop
         groups = np.flatnonzero((edges[1:] > start) & (edges[:-1] < stop))
-        if not len(groups) or stop <= start:
-            return np.empty(0, np.float32)
-        values = file.read_row_groups(groups.tolist(), use_threads=False)["value"]
-    samples: NDArray[np.float32] = values.slice(start - edges[groups[0]], stop - start).to_numpy()
-    return samples
+        table = file.read_row_groups(groups.tolist(), use_threads=False)
+    if len(groups):
+        table = table.slice(start - edges[groups[0]], max(stop - start, 0))
+    columns = [column.to_numpy() for column in table.columns]
+    return columns[0] if len(columns) == 1 else np.column_stack(columns)
 
 
 def _to_arrow(samples: NDArray[np.floating]) -> pa.Array:
-    # From buffers, because pa.array() would import pandas, which takes longer than a small import does.
-    values = np.ascontiguousarray(samples, np.float32)
-    present = np.packbits(~np.isnan(values), bitorder="little")
-    return pa.Array.from_buffers(pa.float32(), len(values), [pa.py_buffer(present), pa.py_buffer(values)])
+    # Not pa.array(), which would import pandas: that takes longer than a small import does.
+    values = pa.Array.from_dlpack(np.ascontiguousarray(samples, np.float32))
+    if not np.isnan(samples).any():
+        return values
+    import pyarrow.compute as pc
+
+    return pc.if_else(pc.is_nan(values), pa.nulls(len(values), values.type), values)

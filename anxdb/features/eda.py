@@ -1,16 +1,26 @@
 """Electrodermal features in sliding windows (section 4.1 of Sahu, Gupta and Lone 2025)."""
 
 import math
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from anxdb.features.definitions import EDA_NAMES
+from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.summaries import summarise
-from anxdb.features.windows import Measured, batches, first_at_or_after, window_starts
+from anxdb.features.windows import (
+    Findings,
+    Measured,
+    batches,
+    first_at_or_after,
+    outside,
+    shifted,
+    window_starts,
+)
 from anxdb.signals.conductance import LOWEST_RATE_HZ, RATE_HZ, Conductance, Responses, analyse_eda
 from anxdb.signals.kernels import Floats, Ints
 from anxdb.signals.sampling import checked_samples
@@ -36,6 +46,32 @@ def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float =
     starts_s = window_starts(len(samples) / rate, recipe.window, recipe.shift)
     conductance = analyse_eda(samples, rate, recipe.min_scr_amplitude)
     return measure_eda(conductance, starts_s, recipe).frame(starts_s, EDA_NAMES)
+
+
+@dataclass(frozen=True)
+class AnalysedConductance:
+    """An EDA trace taken apart. It begins `start_s` into its activity."""
+
+    conductance: Conductance
+    start_s: float
+    recipe: FeatureRecipe
+    warning: None = None
+
+    @classmethod
+    def of(cls, trace: Trace, recipe: FeatureRecipe) -> Self:
+        assert trace.rate
+        conductance = analyse_eda(trace.samples, trace.rate, recipe.min_scr_amplitude, trace.own_excluded)
+        conductance.unusable.extend(outside(trace))
+        return cls(conductance, trace.start_s, recipe)
+
+    def measure(self, starts_s: Floats) -> Measured:
+        return measure_eda(self.conductance, starts_s - self.start_s, self.recipe)
+
+    def findings(self) -> Findings:
+        peaks_s = self.conductance.responses.peak_s + self.start_s
+        return Findings(
+            peaks_s, np.zeros(len(peaks_s), bool), shifted(self.conductance.unusable, self.start_s)
+        )
 
 
 def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> Measured:

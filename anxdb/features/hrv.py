@@ -1,12 +1,12 @@
 """Heart rate variability in sliding windows."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from anxdb.errors import AnxdbError
-from anxdb.features.definitions import HRV_NAMES
 from anxdb.features.families.complexity import complexity
 from anxdb.features.families.entropy import entropy
 from anxdb.features.families.fluctuation import fluctuation
@@ -14,11 +14,21 @@ from anxdb.features.families.recurrence import recurrence
 from anxdb.features.families.spectrum import spectrum
 from anxdb.features.families.successive import successive
 from anxdb.features.families.time_domain import time_domain
+from anxdb.features.hrv_definitions import HRV_NAMES
+from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.features.windows import Measured, batches, first_at_or_after, window_starts
+from anxdb.features.windows import (
+    Findings,
+    Measured,
+    batches,
+    first_at_or_after,
+    outside,
+    shifted,
+    window_starts,
+)
 from anxdb.signals.beats import POSSIBLE_BPM, Beats
 from anxdb.signals.kernels import Floats, Ints
-from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, judge_rhythm
+from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, Rhythm, judge_rhythm
 from anxdb.signals.sampling import one_row
 from anxdb.signals.stretches import Problem, Stretch
 
@@ -56,7 +66,7 @@ def hrv_features(
         raise AnxdbError(f"The duration must be the recording's length in seconds, not {duration}.")
     starts_s = window_starts(duration, recipe.window, recipe.shift)
     measured = measure_hrv(Beats(times_ms, []), duration, starts_s, recipe)
-    return measured.frame(starts_s, HRV_NAMES, corrected_share=measured.corrected_share)
+    return measured.frame(starts_s, HRV_NAMES)
 
 
 def _checked_beats(beats: ArrayLike) -> Ints:
@@ -73,24 +83,62 @@ def _checked_beats(beats: ArrayLike) -> Ints:
     return times_ms
 
 
+@dataclass(frozen=True)
+class AnalysedBeats:
+    """The uncorrected beats of an ECG or a list of intervals, on their activity's clock."""
+
+    beats: Beats
+    duration_s: float
+    recipe: FeatureRecipe
+
+    @classmethod
+    def of(cls, beats: Beats, trace: Trace, duration_s: float, recipe: FeatureRecipe) -> Self:
+        """From the beats of a trace, on its own clock."""
+        times_ms = beats.times_ms + round(1000 * trace.start_s)
+        times_ms = times_ms[(times_ms >= 0) & (times_ms <= 1000 * duration_s)]
+        unusable = shifted(beats.unusable + outside(trace), trace.start_s)
+        return cls(Beats(times_ms, unusable, beats.warning), duration_s, recipe)
+
+    @property
+    def warning(self) -> str | None:
+        return self.beats.warning
+
+    def measure(self, starts_s: Floats) -> Measured:
+        return measure_hrv(self.beats, self.duration_s, starts_s, self.recipe)
+
+    def rhythm(self) -> Rhythm:
+        """The beats as the recipe corrects them."""
+        return judge_rhythm(self.beats.times_ms, self.duration_s, self.recipe.correct_beats)
+
+    def findings(self) -> Findings:
+        times_ms, rhythm = self.beats.times_ms, self.rhythm()
+        # A beat is suspect if the interval that it ends was respaced.
+        suspect = ~np.isin(times_ms, rhythm.times_ms) | np.isin(
+            times_ms, rhythm.times_ms[1:][rhythm.corrected]
+        )
+        return Findings(times_ms / 1000, suspect, self.beats.unusable + rhythm.gaps)
+
+
 def measure_hrv(beats: Beats, duration_s: float, starts_s: Floats, recipe: FeatureRecipe) -> Measured:
     """Quality and features of the windows that start at `starts_s`, on the clock of the beats."""
     rhythm = judge_rhythm(beats.times_ms, duration_s, recipe.correct_beats)
     times_ms, unusable = rhythm.times_ms, beats.unusable + rhythm.gaps
     if len(times_ms) <= FEWEST_INTERVALS:
         unusable.append(Stretch(-np.inf, np.inf, Problem.FEW_BEATS))
-        return Measured.judged(starts_s, recipe.window, unusable, len(HRV_NAMES))
     measured = Measured.judged(starts_s, recipe.window, unusable, len(HRV_NAMES))
+    corrected_share = measured.more_quality["corrected_share"] = np.full(len(starts_s), np.nan)
+    if len(times_ms) <= FEWEST_INTERVALS:
+        return measured
 
     first = np.searchsorted(times_ms, first_at_or_after(starts_s, 1000)).clip(max=len(times_ms) - 1)
     stop = np.maximum(np.searchsorted(times_ms, first_at_or_after(starts_s + recipe.window, 1000)) - 1, first)
     corrected = np.append(0, rhythm.corrected.cumsum())
     with np.errstate(all="ignore"):
-        measured.corrected_share = (corrected[stop] - corrected[first]) / (stop - first)
+        corrected_share[:] = (corrected[stop] - corrected[first]) / (stop - first)
         bpm = 60_000 * (stop - first) / (times_ms[stop] - times_ms[first])
     measured.reject(stop - first < FEWEST_INTERVALS, Problem.FEW_BEATS)
     measured.reject((bpm < POSSIBLE_BPM[0]) | (bpm > POSSIBLE_BPM[1]), Problem.WRONG_RATE)
-    measured.reject(measured.corrected_share > recipe.max_corrected_share, Problem.CORRECTED)
+    measured.reject(corrected_share > recipe.max_corrected_share, Problem.CORRECTED)
 
     # Through seconds and back, as in NeuroKit. That leaves some intervals a hair off a whole number, which
     # decides whether a difference of exactly 50 ms counts towards pNN50.

@@ -1,39 +1,83 @@
 """One activity's raw signals. Light to import, so that they can be gathered before any kernel is loaded."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from anxdb.spans import Span
+
 
 @dataclass(frozen=True)
 class Trace:
     """What one recording holds of an activity.
 
-    `signal` is "ecg" (any unit) or "eda" (uS), at `rate` Hz with NaN for missing samples; or "rr": intervals
-    in ms, with no rate. `start_s` is the time of the first sample or beat, and `excluded` lists stretches to
-    leave out, both in seconds from the activity's start.
+    `signal` names its kind. `samples` are in the kind's standard unit, at `rate` Hz with NaN where one is
+    missing, and have a column for each axis if there are several; intervals are in ms, with no rate.
+    `start_s` is the time of the first sample or beat, and `excluded` lists stretches to leave out, both in
+    seconds from the activity's start.
     """
 
     signal: str
     samples: NDArray[np.floating[Any]]
     rate: float | None = None
     start_s: float = 0.0
-    excluded: Sequence[tuple[float, float]] = ()
+    excluded: Sequence[Span] = ()
+
+    @property
+    def end_s(self) -> float:
+        length_s = len(self.samples) / self.rate if self.rate else self.samples.sum(dtype=float) / 1000
+        return self.start_s + float(length_s)
+
+    @property
+    def own_excluded(self) -> list[Span]:
+        """The excluded stretches, in seconds from the first sample."""
+        return [(from_s - self.start_s, to_s - self.start_s) for from_s, to_s in self.excluded]
+
+    def cut(self, from_s: float, to_s: float) -> "Trace":
+        """A stretch of the trace, on a clock that begins with it."""
+        shift_s, samples = self.start_s, self.samples
+        span = from_s - shift_s, to_s - shift_s
+        return cut_trace(
+            self.signal, lambda first, stop: samples[first:stop], self.rate, span, self.own_excluded
+        )
 
 
 @dataclass(frozen=True)
 class Signals:
-    """An activity's length and its traces. Of several of a kind, a window comes from the first usable one."""
+    """An activity's length and its traces."""
 
     duration_s: float
     traces: Sequence[Trace]
 
-    def in_order_of_trust(self) -> list[Trace]:
-        """The traces, with a device's own intervals after any ECG, since their detector is unknown."""
-        return sorted(self.traces, key=lambda trace: trace.signal == "rr")
+    def cut(self, from_s: float, to_s: float) -> "Signals":
+        """A stretch as an activity of its own."""
+        return Signals(to_s - from_s, [trace.cut(from_s, to_s) for trace in self.traces])
+
+
+def cut_trace(
+    signal: str,
+    read: Callable[[int, int | None], NDArray[np.floating[Any]]],
+    rate: float | None,
+    span: Span,
+    excluded: Sequence[Span],
+) -> Trace:
+    """Cut a span out of a recording, stored or new, of which `read(first, stop)` gives the samples.
+
+    The span and the excluded stretches are in seconds from the recording's first sample.
+    """
+    from_s, to_s = span
+    excluded = [(low - from_s, high - from_s) for low, high in excluded]
+    if rate is None:
+        # Those before the span stay, so that each beat is rounded to the same millisecond in every cut.
+        intervals_ms = read(0, None)
+        within = np.searchsorted(np.nan_to_num(intervals_ms).cumsum(dtype=float), 1000 * to_s + 1)
+        return Trace(signal, intervals_ms[: within + 1], None, -from_s, excluded)
+    first, stop = (max(math.ceil(edge_s * rate - 1e-6), 0) for edge_s in span)
+    return Trace(signal, read(first, stop), rate, first / rate - from_s, excluded)
 
 
 def rejoin(traces: list[Trace]) -> list[Trace]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import neurokit2 as nk
 import numpy as np
 
-from anxdb.features.definitions import HRV_NAMES
 from anxdb.features.families.time_domain import BIN_MS
+from anxdb.features.hrv_definitions import HRV_NAMES
 from anxdb.signals.kernels import Floats, Ints
 
 # NeuroKit has no true band powers.

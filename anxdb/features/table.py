@@ -1,22 +1,21 @@
 """From one activity's raw signals to its table of windows: the path that every caller shares."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from anxdb.features.definitions import EDA_NAMES, HRV_NAMES
-from anxdb.features.eda import measure_eda
-from anxdb.features.hrv import measure_hrv
+from anxdb.features.definitions import KINDS, MODALITIES, modality_of
 from anxdb.features.inputs import Signals, Trace
+from anxdb.features.kind import AnalysedTrace, Modality
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.windows import PROBLEMS, Measured, window_starts
-from anxdb.signals.beats import Beats, analyse_ecg, beats_of_intervals
-from anxdb.signals.conductance import Conductance, analyse_eda
 from anxdb.signals.kernels import Floats
 from anxdb.signals.stretches import Problem, Stretch
 
 _PROBLEM_NAMES = pa.array([each and each.value for each in PROBLEMS], pa.string())
+_NO_SIGNAL = [Stretch(-np.inf, np.inf, Problem.NO_SIGNAL)]
 
 
 @dataclass(frozen=True)
@@ -34,82 +33,45 @@ def window_table(signals: Signals, recipe: FeatureRecipe, starts_s: Floats | Non
     """
     if starts_s is None:
         starts_s = window_starts(signals.duration_s, recipe.window, recipe.shift)
+    return measure_traces(analyse_traces(signals, recipe), starts_s, recipe)
+
+
+def analyse_traces(signals: Signals, recipe: FeatureRecipe) -> Iterator[tuple[Trace, AnalysedTrace]]:
+    """Each trace with its analysis, the most trusted kinds first."""
+    for trace in sorted(signals.traces, key=lambda trace: KINDS[trace.signal].rank):
+        yield trace, KINDS[trace.signal].analyse(trace, signals.duration_s, recipe)
+
+
+def measure_traces(
+    traces: Iterable[tuple[Trace, AnalysedTrace]], starts_s: Floats, recipe: FeatureRecipe
+) -> Windows:
+    """The table of analysed traces. Of several of one modality, a window comes from the first usable one."""
     best: dict[str, Measured] = {}
     warnings = []
-    for trace in signals.in_order_of_trust():
-        if trace.signal == "eda":
-            kind, measured = (
-                "eda",
-                measure_eda(trace_conductance(trace, recipe), starts_s - trace.start_s, recipe),
-            )
-        else:
-            beats = trace_beats(trace, signals.duration_s)
-            kind, measured = "ecg", measure_hrv(beats, signals.duration_s, starts_s, recipe)
-            warnings += [beats.warning] if beats.warning else []
-        if best.setdefault(kind, measured) is not measured:
-            best[kind].improve(measured)
+    for trace, analysed in traces:
+        measured, modality = analysed.measure(starts_s), modality_of(trace.signal)
+        warnings += [analysed.warning] if analysed.warning else []
+        if best.setdefault(modality, measured) is not measured:
+            best[modality].improve(measured)
 
-    nothing = [Stretch(-np.inf, np.inf, Problem.NO_SIGNAL)]
-    ecg = best.get("ecg") or Measured.judged(starts_s, recipe.window, nothing, len(HRV_NAMES))
-    eda = best.get("eda") or Measured.judged(starts_s, recipe.window, nothing, len(EDA_NAMES))
-    columns = {
-        "start_s": pa.array(starts_s),
-        **_quality("ecg", ecg),
-        "corrected_share": pa.array(ecg.corrected_share, from_pandas=True),
-        **_quality("eda", eda),
-        **dict(zip(HRV_NAMES, _nullable(ecg.values), strict=True)),
-        **dict(zip(EDA_NAMES, _nullable(eda.values), strict=True)),
-    }
-    return Windows(pa.table(columns), warnings)
+    quality: dict[str, pa.Array] = {}
+    features: dict[str, pa.Array] = {}
+    for name, each in MODALITIES.items():
+        measured = best.get(name) or Measured.judged(starts_s, recipe.window, _NO_SIGNAL, len(each.features))
+        quality |= _quality(each, measured)
+        features |= dict(zip(each.feature_names, map(_nullable, measured.values), strict=True))
+    return Windows(pa.table({"start_s": pa.array(starts_s), **quality, **features}), warnings)
 
 
-def trace_beats(trace: Trace, duration_s: float) -> Beats:
-    """The uncorrected beats of an ECG or RR trace, and its unusable stretches, on the activity's clock."""
-    if trace.rate is None:
-        beats = beats_of_intervals(trace.samples, _own_excluded(trace))
-    else:
-        beats = analyse_ecg(trace.samples, trace.rate, _own_excluded(trace))
-        beats.unusable.extend(_outside(trace, trace.rate))
-    times_ms = beats.times_ms + round(1000 * trace.start_s)
-    return replace(
-        beats,
-        times_ms=times_ms[(times_ms >= 0) & (times_ms <= 1000 * duration_s)],
-        unusable=[
-            Stretch(low + trace.start_s, high + trace.start_s, why) for low, high, why in beats.unusable
-        ],
-    )
-
-
-def trace_conductance(trace: Trace, recipe: FeatureRecipe) -> Conductance:
-    """The parts, responses and unusable stretches of an EDA trace, timed from its own first sample."""
-    assert trace.rate is not None
-    conductance = analyse_eda(trace.samples, trace.rate, recipe.min_scr_amplitude, _own_excluded(trace))
-    conductance.unusable.extend(_outside(trace, trace.rate))
-    return conductance
-
-
-def _own_excluded(trace: Trace) -> list[tuple[float, float]]:
-    return [(from_s - trace.start_s, to_s - trace.start_s) for from_s, to_s in trace.excluded]
-
-
-def _outside(trace: Trace, rate: float) -> list[Stretch]:
-    """Before and after a trace. Samples seldom fall on an activity's ends, so each may lack one."""
-    after_s = (len(trace.samples) + 1) / rate + 1e-3
-    return [Stretch(-np.inf, -1 / rate, Problem.MISSING), Stretch(after_s, np.inf, Problem.MISSING)]
-
-
-def _quality(signal: str, measured: Measured) -> dict[str, pa.Array]:
-    return {
-        f"{signal}_usable": pa.array(measured.usable),
-        f"{signal}_problem": _PROBLEM_NAMES.take(measured.problem),
-        f"{signal}_coverage": pa.array(measured.coverage),
-    }
-
-
-def _nullable(values: Floats) -> list[pa.Array]:
-    """Each row as an Arrow array with NaN as null, sharing the memory."""
-    valid = np.packbits(~np.isnan(values), axis=1, bitorder="little")
-    return [
-        pa.Array.from_buffers(pa.float64(), len(row), [pa.py_buffer(bits), pa.py_buffer(row)])
-        for bits, row in zip(valid, values, strict=True)
+def _quality(modality: Modality, measured: Measured) -> dict[str, pa.Array]:
+    unknown = np.full(len(measured.coverage), np.nan)
+    numbers = [
+        measured.coverage,
+        *(measured.more_quality.get(name, unknown) for name in modality.more_quality),
     ]
+    arrays = [pa.array(measured.usable), _PROBLEM_NAMES.take(measured.problem), *map(_nullable, numbers)]
+    return {column.name: array for column, array in zip(modality.quality_columns, arrays, strict=True)}
+
+
+def _nullable(values: Floats) -> pa.Array:
+    return pa.array(values, from_pandas=True)

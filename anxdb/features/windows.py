@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anxdb.errors import AnxdbError
+from anxdb.features.inputs import Trace
 from anxdb.signals.kernels import Bools, Floats, Ints
 from anxdb.signals.stretches import Problem, Stretch, seconds_within
 
@@ -42,23 +44,43 @@ def batches(count: int, cells_each: float) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
+def outside(trace: Trace) -> list[Stretch]:
+    """Before and after a waveform, on its own clock, allowing a sample for where an activity's ends fall."""
+    if trace.rate is None:
+        return []
+    after_s = (len(trace.samples) + 1) / trace.rate + 1e-3
+    return [Stretch(-np.inf, -1 / trace.rate, Problem.MISSING), Stretch(after_s, np.inf, Problem.MISSING)]
+
+
+def shifted(stretches: Sequence[Stretch], by_s: float) -> list[Stretch]:
+    """Stretches on a clock that began `by_s` earlier."""
+    return [Stretch(from_s + by_s, to_s + by_s, why) for from_s, to_s, why in stretches]
+
+
+class Findings(NamedTuple):
+    """A trace's events, such as beats, with which of them are suspect, and its unusable stretches."""
+
+    events_s: Floats
+    suspect: Bools
+    unusable: list[Stretch]
+
+
 @dataclass
 class Measured:
     """One signal's quality in each window, and a row of `values` for each feature: NaN where undefined."""
 
     problem: Ints
     coverage: Floats
-    corrected_share: Floats
     values: Floats
+    more_quality: dict[str, Floats]
 
     @classmethod
     def judged(cls, starts_s: Floats, window_s: float, unusable: Sequence[Stretch], features: int) -> Self:
         """No values yet. A window that touches an unusable stretch has its problem."""
         ends_s, count = starts_s + window_s, len(starts_s)
         coverage = np.round(1 - seconds_within(unusable, starts_s, ends_s) / window_s, 9).clip(0, 1)
-        measured = cls(
-            np.zeros(count, np.int64), coverage, np.full(count, np.nan), np.full((features, count), np.nan)
-        )
+        values = np.full((features, count), np.nan)
+        measured = cls(np.zeros(count, np.int64), coverage, values, {})
         for problem in sorted({each.problem for each in unusable}, key=PROBLEMS.index):
             stretches = (each for each in unusable if each.problem is problem)
             measured.reject(seconds_within(stretches, starts_s, ends_s) > NEGLIGIBLE_S, problem)
@@ -82,14 +104,21 @@ class Measured:
     def improve(self, other: Self) -> None:
         """Take from another recording of the signal the windows that are unusable here and better there."""
         better = ~self.usable & (other.usable | (other.coverage > self.coverage))
-        for name in ("problem", "coverage", "corrected_share", "values"):
-            getattr(self, name)[..., better] = getattr(other, name)[..., better]
+        for own, others in zip(self._arrays(), other._arrays(), strict=True):
+            own[..., better] = others[..., better]
 
-    def frame(self, starts_s: Floats, names: Sequence[str], **more: Floats) -> "pd.DataFrame":
+    def _arrays(self) -> list[NDArray[Any]]:
+        return [self.problem, self.coverage, self.values, *self.more_quality.values()]
+
+    def frame(self, starts_s: Floats, names: Sequence[str]) -> "pd.DataFrame":
         """The table that callers with plain arrays get."""
         import pandas as pd
 
         before = {"start_s": starts_s, "usable": self.usable}
-        after = {"problem": pd.array(self.problem_names, "str"), "coverage": self.coverage, **more}
+        after = {
+            "problem": pd.array(self.problem_names, "str"),
+            "coverage": self.coverage,
+            **self.more_quality,
+        }
         features = pd.DataFrame(self.values.T, columns=list(names), copy=False)
         return pd.concat([pd.DataFrame(before), features, pd.DataFrame(after)], axis=1)

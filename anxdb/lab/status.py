@@ -9,6 +9,7 @@ from anxdb.db.query import fetch_rows, snapshot
 from anxdb.db.report_files import PAGE
 from anxdb.db.study import Study
 from anxdb.db.thresholds import edited_thresholds
+from anxdb.features.definitions import MODALITIES
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.protocols import Protocol
 
@@ -51,17 +52,18 @@ _UNPLACED = """
 select participant, source_name from signal_files
 where signal_file_id not in (select signal_file_id from activity_signals)
 """
-_LOSSES = """
+_PROBLEMS = ", ".join(f"nullif({name}_problem, 'no signal') as {name}" for name in MODALITIES)
+_LOST = ", ".join(f"count({name}) as {name}_lost" for name in MODALITIES)
+_ALL_LOST = " + ".join(f"{name}_lost" for name in MODALITIES)
+_LOSSES = f"""
 with judged as (
-    select cohort, participant, activity_id,
-        nullif(ecg_problem, 'no signal') as ecg, nullif(eda_problem, 'no signal') as eda
+    select cohort, participant, activity_id, {_PROBLEMS}, coalesce({", ".join(MODALITIES)}) as reason
     from features
 )
-select {group}, count(*) as windows, count(ecg) as ecg_lost, count(eda) as eda_lost,
-    mode(coalesce(ecg, eda) order by coalesce(ecg, eda)) as main_reason
-from judged {source}
+select {{group}}, count(*) as windows, {_LOST}, mode(reason order by reason) as main_reason
+from judged {{source}}
 group by all
-{ending}
+{{ending}}
 """
 _BY_CLASS = _LOSSES.format(
     group="dataset, label",
@@ -71,7 +73,7 @@ _BY_CLASS = _LOSSES.format(
 _BY_PARTICIPANT = _LOSSES.format(
     group="cohort, participant",
     source="",
-    ending="having ecg_lost + eda_lost > 0 order by (ecg_lost + eda_lost) / windows desc, 1, 2",
+    ending=f"having {_ALL_LOST} > 0 order by ({_ALL_LOST}) / windows desc, 1, 2",
 )
 _STALE = """
 select 'Stale features' as what, feature_recipe || if(bool_or(older_method), ' (older method)', '') as place,

@@ -41,12 +41,10 @@ def read_blocks(
 
 
 def to_floats(column: pa.Array) -> FloatArray:
-    """A float64 column with NaN for null. Arrow's own conversion would import pandas, which takes longer."""
-    values = np.frombuffer(column.buffers()[1] or b"", np.float64, len(column), 8 * column.offset)
-    if not column.null_count:
-        return values
-    valid = np.unpackbits(np.frombuffer(column.buffers()[0], np.uint8), bitorder="little")
-    return np.where(valid[column.offset :][: len(column)], values, np.nan)
+    """A float64 column with NaN for null. `to_numpy` would import pandas, which is slow."""
+    if column.null_count:
+        return np.asarray(pa.RecordBatch.from_arrays([column], ["value"]).to_tensor(null_to_nan=True))[:, 0]
+    return np.asarray(np.from_dlpack(column), np.float64)
 
 
 def _whole_lines(layout: Layout) -> Iterator[memoryview]:

@@ -1,32 +1,30 @@
-"""Telling from their names which of a file's columns hold ECG, EDA or RR intervals."""
+"""Telling from their names which of a file's columns hold which kind of signal."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from anxdb.errors import AnxdbError, suggest
-from anxdb.readers.recording import SIGNALS, Hints, NoSignalError, Signal
+from anxdb.features.definitions import KINDS
+from anxdb.readers.recording import Hints, NoSignalError
 from anxdb.readers.text import fold, words
 
-_NAMES: dict[Signal, re.Pattern[str]] = {
-    "ecg": re.compile(r"\b(e[ck]g\d*|electrocardiogram)\b|^(lead |ml)?(i{1,3}|v[1-6]|av[rlf])$"),
-    "eda": re.compile(r"\b((eda|gsr)\d*|electrodermal|conductance|skin resistance)\b"),
-    "rr": re.compile(r"\b(rri?|r r|ibi|nni?|interbeat)\b"),
-}
 _DERIVED = {"time", "timestamp", "rate", "hr", "quality", "status", "range", "peaks", "phasic", "tonic"}
 _PREFERRED = {"ii", "mlii", "hand", "raw"}
 
 
-def signal_named(name: str) -> Signal | None:
+def signal_named(name: str) -> str | None:
     """The signal that a column of this name holds."""
     parts = words(name)
     if _DERIVED.intersection(parts):
         return None
-    # RR first: `ECG RR` holds intervals.
-    return next((signal for signal in reversed(SIGNALS) if _NAMES[signal].search(" ".join(parts))), None)
+    # Intervals first: `ECG RR` holds intervals.
+    kinds = sorted(KINDS.values(), key=lambda kind: (not kind.is_intervals, -kind.rank))
+    return next((kind.name for kind in kinds if re.search(kind.column_pattern, " ".join(parts))), None)
 
 
-def choose(names: Sequence[str], hints: Hints, simultaneous: bool = False) -> dict[Signal, int]:
-    """The column to read for each signal.
+def choose(names: Sequence[str], hints: Hints, simultaneous: bool = False) -> dict[int, str]:
+    """The columns to read, each with its signal. A signal that has several axes has theirs, in order.
 
     Where the columns are `simultaneous` leads on one person any will do. Otherwise a tie is refused.
     """
@@ -35,21 +33,31 @@ def choose(names: Sequence[str], hints: Hints, simultaneous: bool = False) -> di
         signal = hints.signal or signal_named(names[index])
         if signal is None:
             raise AnxdbError(f"the name {names[index]!r} does not tell what it holds. Pass --signal.")
-        return {signal: index}
+        return {index: signal}
     held = [signal_named(name) for name in names]
     if hints.signal and held == [None]:
-        return {hints.signal: 0}
+        return {0: hints.signal}
+    present = [kind for kind in KINDS.values() if kind.name in held]
     # Beside a waveform, a column of intervals repeats its value for each sample.
-    wanted = [hints.signal] if hints.signal else [s for s in SIGNALS[:2] if s in held] or [SIGNALS[2]]
+    wanted = (
+        [KINDS[hints.signal]]
+        if hints.signal
+        else [each for each in present if not each.is_intervals] or present
+    )
+    if not wanted:
+        raise no_such_signal(names, hints)
     chosen = {}
-    for signal in wanted:
-        found = [index for index, each in enumerate(held) if each == signal]
-        found = [index for index in found if _PREFERRED.intersection(words(names[index]))] or found
-        if not found:
-            raise no_such_signal(names, hints)
-        if len(found) > 1 and not simultaneous:
-            raise several_columns(signal, [names[index] for index in found])
-        chosen[signal] = found[0]
+    for kind in wanted:
+        for axis in kind.axes or [None]:
+            found = [
+                i for i, each in enumerate(held) if each == kind.name and axis in (None, *words(names[i]))
+            ]
+            found = [index for index in found if _PREFERRED.intersection(words(names[index]))] or found
+            if not found:
+                raise no_such_signal(names, replace(hints, signal=kind.name), axis)
+            if len(found) > 1 and not simultaneous:
+                raise several_columns(kind.name, [names[index] for index in found])
+            chosen[found[0]] = kind.name
     return chosen
 
 
@@ -65,13 +73,14 @@ def find_column(names: Sequence[str], wanted: str) -> int:
     return found[0]
 
 
-def no_such_signal(names: Sequence[str], hints: Hints) -> NoSignalError:
-    wanted = hints.signal.upper() if hints.signal else "ECG or EDA"
+def no_such_signal(names: Sequence[str], hints: Hints, axis: str | None = None) -> NoSignalError:
+    waveforms = " or ".join(kind.title for kind in KINDS.values() if not kind.is_intervals)
+    wanted = f"{hints.signal.upper()} {axis or ''}".strip() if hints.signal else waveforms
     return NoSignalError(
         f"it has no {wanted} column, only {', '.join(filter(None, names))[:300] or 'times'}. "
         "If one of these holds it, pass --column and --signal."
     )
 
 
-def several_columns(signal: Signal, names: Sequence[str]) -> AnxdbError:
+def several_columns(signal: str, names: Sequence[str]) -> AnxdbError:
     return AnxdbError(f"it has several {signal.upper()} columns: {', '.join(names)}. Pass --column.")

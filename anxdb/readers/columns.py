@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.readers.blocks import read_blocks, to_floats
 from anxdb.readers.clock import Clock, round_rates
 from anxdb.readers.layout import NUMBER, Layout
-from anxdb.readers.recording import MAX_SAMPLES, FloatArray, Hints, Recording, Signal
+from anxdb.readers.recording import MAX_SAMPLES, FloatArray, Hints, Recording
 from anxdb.readers.text import words
 from anxdb.readers.units import abbreviate, ms_per_unit, unit_in_name
 
@@ -91,44 +92,44 @@ class TimeColumn:
 
 def read_columns(
     layout: Layout,
-    chosen: Mapping[Signal, int],
+    chosen: Mapping[int, str],
     time: TimeColumn | None,
     hints: Hints,
     likely_rates: Callable[[float], Iterable[float]] = round_rates,
 ) -> list[Recording]:
     """A recording for each chosen column, all in one pass over the file."""
-    types = dict.fromkeys(chosen.values(), pa.float64())
+    types = dict.fromkeys(chosen, pa.float64())
     if time:
         types[time.index] = pa.float64() if time.seconds else pa.string()
-    stores = {signal: np.empty(0) for signal in chosen}
+    stores = {index: np.empty(0) for index in chosen}
     clock, beat_times_s = Clock(), []
     for block in read_blocks(layout, types):
-        values = {signal: block[index] for signal, index in chosen.items()}
+        values = {index: block[index] for index in chosen}
         if time:
             times_s = time.to_seconds(block[time.index])
             timed = np.isfinite(times_s)
             if not timed.all():
-                times_s, values = times_s[timed], {signal: each[timed] for signal, each in values.items()}
-            if "rr" in chosen:
+                times_s, values = times_s[timed], {index: each[timed] for index, each in values.items()}
+            if any(KINDS[signal].is_intervals for signal in chosen.values()):
                 beat_times_s.append(times_s)
             elif len(times_s):
                 clock.add(times_s)
-        for signal, store in stores.items():
+        for index, store in stores.items():
             # Grown in place, where joining the blocks would hold every sample twice.
             filled = len(store)
-            store.resize(filled + len(values[signal]), refcheck=False)
-            store[filled:] = values[signal]
+            store.resize(filled + len(values[index]), refcheck=False)
+            store[filled:] = values[index]
             if len(store) > MAX_SAMPLES:
                 raise AnxdbError(f"it has over {MAX_SAMPLES:,} samples, the limit. Split it.")
     recordings = []
-    for signal, index in chosen.items():
-        samples, name = stores.pop(signal), layout.names[index]
+    for index, signal in chosen.items():
+        samples, name = stores.pop(index), layout.names[index]
         unit = layout.units[index] or unit_in_name(name, signal)
         if time is None or not len(samples):
             recordings.append(Recording(signal, _without_padding(samples), name, unit=unit))
-        elif signal == "rr":
+        elif KINDS[signal].is_intervals:
             times_s = np.concatenate(beat_times_s)
-            intervals, start = _with_missing_time(samples, times_s), time.instant(float(times_s[0]))
+            intervals, start = _with_missing_time(signal, samples, times_s), time.instant(float(times_s[0]))
             recordings.append(Recording(signal, intervals, name, unit=unit, start=start))
         else:
             rate = clock.rate(lambda measured: [hints.rate or 0, *likely_rates(measured)])
@@ -144,9 +145,9 @@ def _without_padding(values: FloatArray) -> FloatArray:
     return values[: len(values) - int(np.isnan(values[::-1]).argmin())]
 
 
-def _with_missing_time(intervals: FloatArray, times_s: FloatArray) -> FloatArray:
+def _with_missing_time(signal: str, intervals: FloatArray, times_s: FloatArray) -> FloatArray:
     """Keep the time that passed where beats are missing, as one long interval."""
-    known, scale = intervals > 0, ms_per_unit(intervals)
+    known, scale = intervals > 0, ms_per_unit(signal, intervals)
     intervals, times_s = intervals[known], times_s[known]
     unexplained_ms = np.diff(times_s) * 1000 - intervals[1:] * scale
     late = np.flatnonzero(unexplained_ms > LONGEST_RR_DELAY_MS)

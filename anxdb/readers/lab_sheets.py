@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.readers.channels import signal_named
-from anxdb.readers.recording import Signal
 from anxdb.readers.sheets import EMPTY, Kind, Sheet
 from anxdb.readers.text import fold, words
 
@@ -124,10 +124,10 @@ def parse_rate(text: str) -> float:
     return parse_number(number, "the rate")
 
 
-def parse_signal(text: str) -> Signal:
+def parse_signal(text: str) -> str:
     if signal := signal_named(text):
         return signal
-    raise AnxdbError(f"the signal {text!r} is unknown. Write ecg, eda or rr.")
+    raise AnxdbError(f"the signal {text!r} is unknown. Write one of {', '.join(KINDS)}.")
 
 
 def parse_label(text: str) -> int:

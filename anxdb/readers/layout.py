@@ -8,10 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from anxdb.features.definitions import KINDS
 from anxdb.readers.channels import signal_named
 from anxdb.readers.recording import NoSignalError
-from anxdb.readers.text import SEPARATORS, decode, fold
-from anxdb.readers.units import FACTORS, abbreviate
+from anxdb.readers.text import SEPARATORS, WESTERN_ENCODINGS, detect_encoding, fold
+from anxdb.readers.units import abbreviate
 
 HEAD_BYTES = 1 << 16
 HEAD_LINES = 200
@@ -21,7 +22,10 @@ NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _TIME = re.compile(r"[\d/.T -]*\d:\d\d[\d:.,+Z -]*")
 _SEPARATOR_LINE = re.compile(r'"?sep=."?[\t;, ]*', re.IGNORECASE)
 _SPOILT = re.compile(r"-?inf|#.*[!?]|.*\d[.,]\d.*|.* \d+")
-_UNITS = {fold(unit) for units in FACTORS.values() for unit in units} | {"nounits", "yyyymmddhhmmss000"}
+_UNITS = {fold(unit) for kind in KINDS.values() for unit in kind.unit_names} | {
+    "nounits",
+    "yyyymmddhhmmss000",
+}
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,9 @@ def read_head(path: Path) -> bytes:
 def find_layout(path: Path) -> Layout:
     """Work out the separator, the header and where the samples begin, from the first lines."""
     head = read_head(path)
-    text, encoding = decode(head)
+    # A header is too little text to tell one code page from another.
+    encoding = detect_encoding(head, WESTERN_ENCODINGS)
+    text = head.decode(encoding, errors="replace")  # The head may end within a character.
     if "\0" in text[:1000]:
         raise NoSignalError("it is in a format that cannot be read. Export it as CSV or EDF.")
     lines = re.split(r"\r\n|\r|\n", text)[: -1 if len(head) == HEAD_BYTES else None][:HEAD_LINES]
@@ -73,7 +79,7 @@ def find_layout(path: Path) -> Layout:
     commas = any("," in cell and NUMBER.fullmatch(cell) for row in samples for cell in row)
     return Layout(
         path,
-        "utf8" if encoding == "utf_8" else encoding,
+        "utf8" if encoding.lower().startswith("utf-8") else encoding,
         separator,
         "," if commas else ".",
         first,

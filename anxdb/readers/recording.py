@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +9,7 @@ from numpy.typing import NDArray
 from anxdb.errors import AnxdbError
 
 FloatArray = NDArray[np.float64]
-Signal = Literal["ecg", "eda", "rr"]
 
-SIGNALS: tuple[Signal, ...] = ("ecg", "eda", "rr")
 MAX_SAMPLES = 200_000_000
 
 
@@ -24,7 +21,7 @@ class NoSignalError(AnxdbError):
 class Hints:
     """What the user says about a file, where the file does not say it."""
 
-    signal: Signal | None = None
+    signal: str | None = None
     column: str | None = None
     rate: float | None = None
     unit: str | None = None
@@ -33,12 +30,13 @@ class Hints:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """One signal: evenly spaced samples with NaN where one is missing, or a list of RR intervals.
+    """One signal: evenly spaced samples with NaN where one is missing, or a list of intervals.
 
+    `signal` names its kind. If that has several axes, `values` has a column for each.
     `start` is as written, so it has a zone only if the file gave one. None stands for "not stated".
     """
 
-    signal: Signal
+    signal: str
     values: FloatArray
     column: str
     rate: float | None = None
@@ -52,7 +50,7 @@ class Recording:
 
     def gaps(self) -> list[tuple[float, float]]:
         """Each run of missing samples, as its start and its length in seconds."""
-        missing = np.isnan(self.values)
+        missing = np.isnan(self.values).reshape(len(self.values), -1).any(axis=1)
         if not self.rate or not missing.any():
             return []
         edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)) / self.rate

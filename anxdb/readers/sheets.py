@@ -14,7 +14,7 @@ from typing import Any
 
 from anxdb.errors import AnxdbError
 from anxdb.readers.files import reading
-from anxdb.readers.text import SEPARATORS, decode, fold, tidy, words
+from anxdb.readers.text import SEPARATORS, detect_encoding, fold, tidy, words
 
 SUFFIXES = ".csv", ".xlsx", ".tsv", ".txt", ".xlsm"
 MAX_SHEET_BYTES = 20 * 10**6
@@ -129,7 +129,8 @@ def _best_fit(grid: Grid, kind: Kind) -> tuple[int, int]:
 
 
 def _read_text(path: Path, kind: Kind) -> Grid:
-    text, _ = decode(path.read_bytes())
+    data = path.read_bytes()
+    text = data.decode(detect_encoding(data))
 
     def rows(separator: str, strict: bool = False) -> Iterator[list[str]]:
         lines = io.StringIO(text, newline="")

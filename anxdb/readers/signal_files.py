@@ -1,37 +1,39 @@
 """Reading a signal file of any format into checked recordings."""
 
 import pkgutil
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.readers import formats
 from anxdb.readers.files import reading
 from anxdb.readers.formats import table
 from anxdb.readers.layout import read_head
-from anxdb.readers.recording import SIGNALS, Hints, Recording
-from anxdb.readers.units import FACTORS, recognise, standardise
+from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.units import recognise, standardise
 
-RATES_HZ = {"ecg": (50, 20_000), "eda": (1, 20_000)}
 RATE_TOLERANCE = 0.01
 
 
 def read_signals(path: Path, hints: Hints | None = None) -> list[Recording]:
-    """The ECG, EDA or RR intervals in a file, each in its standard unit. The file is never changed."""
+    """The signals in a file, each in its standard unit. The file is never changed."""
     hints = hints or Hints()
     with reading(path):
-        signals = [hints.signal] if hints.signal else SIGNALS
+        signals = [hints.signal] if hints.signal else list(KINDS)
         if hints.unit and not any(recognise(hints.unit, signal) for signal in signals):
-            known = ", ".join(dict.fromkeys(unit for signal in signals for unit in FACTORS[signal]))
+            known = ", ".join(dict.fromkeys(unit for signal in signals for unit in KINDS[signal].unit_names))
             raise AnxdbError(f"the unit {hints.unit!r} is unknown for it. Choose from {known}.")
         head = read_head(path)
         reader = next((module for module in _formats() if module.recognises(path, head)), table)
-        return [complete(recording, hints) for recording in reader.read(path, hints)]
+        return [complete(recording, hints) for recording in _with_axes_together(reader.read(path, hints))]
 
 
 def complete(recording: Recording, hints: Hints) -> Recording:
@@ -39,11 +41,11 @@ def complete(recording: Recording, hints: Hints) -> Recording:
     values = recording.values
     if not np.isfinite(values).all():
         values = np.where(np.isfinite(values), values, np.nan)
-    if not len(values) or (np.isnan(values[0]) and np.isnan(values).all()):
+    if not len(values) or (np.isnan(values[0]).all() and np.isnan(values).all()):
         raise AnxdbError(f"it has no samples in {recording.column}. Check the export.")
     recording = replace(recording, values=values, start=hints.start or recording.start)
-    if recording.signal != "rr":
-        return standardise(replace(recording, rate=_rate(recording, hints.rate)), hints.unit)
+    if rates_hz := KINDS[recording.signal].rates_hz:
+        return standardise(replace(recording, rate=_rate(recording, hints.rate, *rates_hz)), hints.unit)
     if recording.rate:
         raise AnxdbError(f"{recording.column} is sampled at a fixed rate, so it is not a list of intervals.")
     if len(wrong := np.flatnonzero(~(values > 0))):
@@ -54,13 +56,26 @@ def complete(recording: Recording, hints: Hints) -> Recording:
     return standardise(recording, hints.unit)
 
 
-def _rate(recording: Recording, given: float | None) -> float:
+def _with_axes_together(columns: list[Recording]) -> Iterator[Recording]:
+    for signal, group in groupby(columns, lambda each: each.signal):
+        first, *others = own = list(group)
+        if not (axes := KINDS[signal].axes):
+            yield from own
+        elif len(own) != len(axes) or any(len(each.values) != len(first.values) for each in others):
+            raise AnxdbError(
+                f"{KINDS[signal].title} needs a column of one length for each of {', '.join(axes)}."
+            )
+        else:
+            values = np.column_stack([each.values for each in own])
+            yield replace(first, values=values, column=", ".join(each.column for each in own))
+
+
+def _rate(recording: Recording, given: float | None, lowest: float, highest: float) -> float:
     rate = recording.rate or given
     if rate is None:
         raise AnxdbError("it has no time column, so its sampling rate is unknown. Pass --rate.")
     if given is not None and abs(given - rate) > RATE_TOLERANCE * abs(rate):
         raise AnxdbError(f"its own sampling rate is {rate:.6g} Hz, not {given:g} Hz. Give no rate.")
-    lowest, highest = RATES_HZ[recording.signal]
     if not lowest <= rate <= highest:
         raise AnxdbError(
             f"its sampling rate is {rate:.6g} Hz, but {recording.signal.upper()} needs "

@@ -2,24 +2,23 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from charset_normalizer import from_bytes
+import chardet
 
 from anxdb.errors import AnxdbError
 
-# What Excel and device software write, in order of preference.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What Excel and device software write.
+WESTERN_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = (*WESTERN_ENCODINGS, "cp1251")
 SEPARATORS = "\t;|,"
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text in `data`, and its encoding."""
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
-    # Not the library's own ranking, which can read one accent in a long UTF-8 file as cp1252.
-    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
-    if match is None:
-        raise AnxdbError("it is not text. Save it as CSV in UTF-8.")
-    return str(match), match.encoding
+def detect_encoding(data: bytes, among: Sequence[str] = ENCODINGS) -> str:
+    """The encoding of a text, or of the start of one."""
+    if encoding := chardet.detect(data, include_encodings=among)["encoding"]:
+        return encoding
+    raise AnxdbError("it is not text. Save it as CSV in UTF-8.")
 
 
 def words(name: str) -> list[str]:

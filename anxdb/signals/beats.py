@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from anxdb.signals import qrs
 from anxdb.signals.kernels import Floats, Ints, Samples
-from anxdb.signals.sampling import Span, bridge, checked_samples, resample, stuck
+from anxdb.signals.sampling import bridge, checked_samples, resample, stuck
 from anxdb.signals.stretches import Problem, Stretch, runs, seconds_within
+from anxdb.spans import Span
 
 LOWEST_RATE_HZ = 20
 CUTOFF_HZ = 49

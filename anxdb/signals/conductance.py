@@ -7,8 +7,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from anxdb.signals.kernels import Bools, Floats, Samples, kernel
-from anxdb.signals.sampling import Span, bridge, butterworth, passband_hz, resample, stuck
+from anxdb.signals.sampling import bridge, butterworth, passband_hz, resample, stuck
 from anxdb.signals.stretches import Problem, Stretch, seconds_within
+from anxdb.spans import Span
 
 LOWEST_RATE_HZ = 1
 RATE_HZ = 32

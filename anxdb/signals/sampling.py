@@ -12,14 +12,13 @@ from scipy.signal import butter, sosfilt, sosfilt_zi
 from anxdb.errors import AnxdbError
 from anxdb.signals.kernels import Bools, Floats, Ints, Samples, vector_kernel
 from anxdb.signals.stretches import Problem, Stretch, runs, stretches_of
+from anxdb.spans import Span
 
 HIGHEST_RATE_HZ = 100_000
 # The filter reaches this many periods of its cutoff each way, and is tabulated this often a second.
 FILTER_PERIODS = 3
 FILTER_STEPS_HZ = 32_768
 INPUTS_A_CHUNK = 1 << 15
-
-Span = tuple[float, float]
 
 
 def checked_samples(values: ArrayLike, rate: float, name: str, lowest_rate_hz: float) -> Samples:

@@ -18,12 +18,11 @@ from anxdb.db.staleness import activity_version
 from anxdb.db.store import new_files
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import MODALITIES, QUALITY_COLUMNS
 from anxdb.features.inputs import Signals
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import window_table
 from anxdb.stages.activity_signals import load_signals, reading
-
-_WINDOW_COLUMNS = ["start_s", "ecg_problem", "ecg_coverage", "corrected_share", "eda_problem", "eda_coverage"]
 
 
 @dataclass(frozen=True)
@@ -92,17 +91,16 @@ def compute(task: Task) -> Computed:
         except AnxdbError as error:
             raise AnxdbError(f"{each.place}: {error}") from None
         table = windows.table
-        ecg, eda = table["ecg_usable"].to_numpy(), table["eda_usable"].to_numpy()
+        usable = {name: table[f"{name}_usable"].to_numpy() for name in MODALITIES}
         fields = {
             "activity_id": each.activity_id,
             "inputs_hash": each.inputs_hash,
             "windows": len(table),
-            "usable_windows": int(np.sum(ecg | eda)),
-            "ecg_windows": int(ecg.sum()),
-            "eda_windows": int(eda.sum()),
+            "usable_windows": int(np.any(list(usable.values()), axis=0).sum()),
+            "usable_by_modality": {name: int(rows.sum()) for name, rows in usable.items()},
             "warning": " ".join(windows.warnings) or None,
         }
-        activities.append((fields, table.select(_WINDOW_COLUMNS)))
+        activities.append((fields, table.select(["start_s", *QUALITY_COLUMNS])))
         for name, key in [("activity_id", each.activity_id), ("participant_id", task.participant_id)]:
             table = table.add_column(0, name, pa.array(np.full(len(table), key, np.int64)))
         tables.append(table)
@@ -112,7 +110,7 @@ def compute(task: Task) -> Computed:
     pq.write_table(
         pa.concat_tables(tables),
         sink,
-        use_dictionary=["participant_id", "activity_id", "ecg_problem", "eda_problem"],
+        use_dictionary=["participant_id", "activity_id", *(f"{name}_problem" for name in MODALITIES)],
         write_statistics=["participant_id", "activity_id"],
         store_schema=False,
     )
@@ -145,6 +143,18 @@ def store(study: Study, recipe: StoredRecipe, computed: Computed) -> int:
                     db.add(extraction)
                     db.flush()
                     for batch in windows.to_batches(max_chunksize=10_000):
-                        if rows := batch.to_pylist():
+                        if rows := _window_rows(batch):
                             db.connection().execute(insert(Window).values(extraction_id=extraction.id), rows)
     return len(remaining)
+
+
+def _window_rows(windows: pa.RecordBatch) -> list[dict[str, Any]]:
+    columns = windows.to_pydict()
+    quality = (
+        zip(*(columns[column.name] for column in each.quality_columns[1:]), strict=True)
+        for each in MODALITIES.values()
+    )
+    return [
+        {"start_s": start_s, "quality": dict(zip(MODALITIES, each, strict=True))}
+        for start_s, *each in zip(columns["start_s"], *quality, strict=True)
+    ]

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from anxdb.features.definitions import FEATURES_BY_NAME
+from anxdb.features.definitions import FEATURES_BY_NAME, MODALITIES
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.method import CLASSIFIERS, Calibration
 from anxdb.recipes import Section
@@ -20,7 +20,6 @@ STALE = {
     "data": "This model is stale: its data or recipes have changed since it was trained.",
     "method": "This model is stale: an older method made it.",
 }
-SIGNAL_NAMES = {"ecg": "ECG or RR intervals", "eda": "EDA"}
 
 
 class Source(Section):
@@ -84,7 +83,7 @@ class Card(Section):
 
     @property
     def signals(self) -> list[str]:
-        """What must be usable for a window to be scored: "ecg" (or RR intervals), "eda", or both."""
+        """The modalities that must be usable for a window to be scored."""
         return sorted({FEATURES_BY_NAME[name].signal for name in self.features})
 
     @property
@@ -129,7 +128,7 @@ class Card(Section):
             "baseline": [f"the same person's {self.calibration.baseline_activity}"],
             "other-activities": ["the same person's other activities, given as the baseline"],
         }
-        signals = " and ".join(SIGNAL_NAMES[signal] for signal in self.signals)
+        signals = " and ".join(MODALITIES[signal].title for signal in self.signals)
         windows = f"{signals}, in windows of {recipe.window:g} s every {recipe.shift:g} s"
         yield "Needs", [windows, *reference[self.calibration.against]]
         yield "Features", [", ".join(self.features)]

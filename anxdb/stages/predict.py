@@ -11,12 +11,15 @@ import pandas as pd
 
 from anxdb.db.disk import make_folder, replacing
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import modality_of
 from anxdb.features.inputs import Signals, Trace, rejoin
+from anxdb.readers.files import reading
 from anxdb.readers.recording import Hints, Recording
 from anxdb.readers.signal_files import read_signals
 from anxdb.readers.times import to_utc
+from anxdb.readers.units import require_unit
+from anxdb.spans import Span
 from anxdb.stages.model_card import Card
-from anxdb.stages.new_signals import KINDS, Span, end_s
 from anxdb.stages.saved_models import SavedModel
 
 STEM = "probability"
@@ -86,16 +89,14 @@ def read_recording(
         (path, recording, _start(path, recording, zone))
         for path in paths
         for recording in read_signals(path, hints)
-        if KINDS[recording.signal] in model.card.signals
+        if modality_of(recording.signal) in model.card.signals
     ]
     model.check_signals({recording.signal for _, recording, _ in found}, f"recording in {paths[0]}")
     first = min((start for _, _, start in found if start), default=None)
     traces = []
     for path, recording, start in found:
-        if recording.unit is None:
-            raise AnxdbError(
-                f"{path}: it does not give the unit of {recording.column}. Pass --unit uS, or kOhm."
-            )
+        with reading(path):
+            require_unit(recording)
         if first and not start:
             raise AnxdbError(
                 f"{path}: it does not say when it began, so it cannot be lined up with the other files. "
@@ -107,7 +108,7 @@ def read_recording(
         traces.append((path, Trace(recording.signal, samples, recording.rate, offset_s)))
     _check_one_recording(traces)
     joined = rejoin([trace for _, trace in traces])
-    return Signals(max(map(end_s, joined)), joined), first
+    return Signals(max(trace.end_s for trace in joined), joined), first
 
 
 def unused_folder(recording: Path) -> Path:
@@ -126,7 +127,7 @@ def _start(path: Path, recording: Recording, zone: tzinfo) -> datetime | None:
 def _check_one_recording(traces: list[tuple[Path, Trace]]) -> None:
     ordered = sorted(traces, key=lambda each: (each[1].signal, each[1].start_s))
     for (path, trace), (next_path, next_trace) in pairwise(ordered):
-        follows = -LONGEST_OVERLAP_S <= next_trace.start_s - end_s(trace) <= LONGEST_BREAK_S
+        follows = -LONGEST_OVERLAP_S <= next_trace.start_s - trace.end_s <= LONGEST_BREAK_S
         if trace.signal == next_trace.signal and path != next_path and not follows:
             raise AnxdbError(
                 f"{next_path} does not follow on from {path}, so they are not one recording. "

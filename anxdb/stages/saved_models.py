@@ -10,14 +10,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import MODALITIES, modality_of
 from anxdb.features.inputs import Signals
 from anxdb.features.table import window_table
 from anxdb.learning.model import Model
 from anxdb.learning.personal import calibrate, rescale
 from anxdb.learning.samples import Floats
-from anxdb.stages.model_card import MODEL_NAME, SIGNAL_NAMES, Card
+from anxdb.spans import Span
+from anxdb.stages.model_card import MODEL_NAME, Card
 from anxdb.stages.model_file import read_model
-from anxdb.stages.new_signals import KINDS, Rates, Span, checked_span, cut, signals_of
+from anxdb.stages.new_signals import Rates, checked_span, signals_of
 
 if TYPE_CHECKING:
     from anxdb.db.study import Study
@@ -53,25 +55,16 @@ class SavedModel:
     def __repr__(self) -> str:
         return f"<anxdb model {self.card.name!r}{', stale' * bool(self.card.stale)}>"
 
-    def baseline(
-        self,
-        *,
-        ecg: ArrayLike | None = None,
-        eda: ArrayLike | None = None,
-        rr: ArrayLike | None = None,
-        rate: Rates = None,
-    ) -> Baseline:
+    def baseline(self, *, rate: Rates = None, **signals: ArrayLike | None) -> Baseline:
         """Measure a person's recording at rest, given as for `predict`."""
-        return self.baseline_of(signals_of({"ecg": ecg, "eda": eda, "rr": rr}, rate))
+        return self.baseline_of(signals_of(signals, rate))
 
     def predict(
         self,
         *,
-        ecg: ArrayLike | None = None,
-        eda: ArrayLike | None = None,
-        rr: ArrayLike | None = None,
         rate: Rates = None,
         baseline: Baseline | Span | None = None,
+        **signals: ArrayLike | None,
     ) -> pd.DataFrame:
         """A row for each window: `start_s`, `end_s`, `probability`, `predicted` (1 or 0) and `problem`.
 
@@ -79,7 +72,7 @@ class SavedModel:
         `{"ecg": 1024, "eda": 4}`. `baseline` is what `baseline()` returned, or seconds (from, to) of this
         recording. A window with a problem has no probability.
         """
-        return self.predict_signals(signals_of({"ecg": ecg, "eda": eda, "rr": rr}, rate), baseline)
+        return self.predict_signals(signals_of(signals, rate), baseline)
 
     def score(self, features: pd.DataFrame, baseline: pd.DataFrame | None = None) -> Floats:
         """The probability for each of one person's rows of the `features` relation; NaN where unusable."""
@@ -93,7 +86,7 @@ class SavedModel:
         window_s, span = self.card.feature_recipe.window, None
         if baseline is not None and not isinstance(baseline, Baseline):
             span = checked_span(baseline, window_s, signals.duration_s)
-            baseline = self.baseline_of(cut(signals, *span))
+            baseline = self.baseline_of(signals.cut(*span))
         measured = self.measure(signals)
         probability, problems = self.judge(measured, baseline, span)
         predicted = np.where(np.isnan(probability), np.nan, probability > self.card.threshold)
@@ -124,9 +117,9 @@ class SavedModel:
 
     def check_signals(self, given: set[str], subject: str) -> None:
         """Refuse a recording that lacks a signal which the model reads."""
-        if lacking := sorted({*self.card.signals} - {KINDS[name] for name in given}):
+        if lacking := sorted({*self.card.signals} - {modality_of(name) for name in given}):
             raise AnxdbError(
-                f"Model {self.card.name!r} needs {SIGNAL_NAMES[lacking[0]]}, and the {subject} has none. "
+                f"Model {self.card.name!r} needs {MODALITIES[lacking[0]].title}, and the {subject} has none. "
                 "Add that signal, or use a model trained without it."
             )
 
@@ -136,7 +129,9 @@ class SavedModel:
         """The windows of a recording, by the code and the recipe that measured the training data."""
         self.check_signals({trace.signal for trace in signals.traces}, subject)
         needed = self.card.signals
-        read = Signals(signals.duration_s, [each for each in signals.traces if KINDS[each.signal] in needed])
+        read = Signals(
+            signals.duration_s, [each for each in signals.traces if modality_of(each.signal) in needed]
+        )
         table = window_table(read, self.card.feature_recipe, starts_s).table
         found = zip(*(table[f"{signal}_problem"].to_pylist() for signal in needed), strict=True)
         X = np.column_stack([table[name].to_numpy() for name in self.card.features])

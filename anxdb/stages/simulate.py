@@ -21,6 +21,7 @@ from anxdb.db.settings import SETTINGS_FILE
 from anxdb.db.store import NewFiles, new_files
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
 from anxdb.lab.participants import Details, enrol
@@ -38,7 +39,6 @@ PAUSE_S = 20
 # The paper's shares of anxious participants (section 6.1).
 ANXIOUS_SHARE = {"speech": 0.51, "discussion": 0.25, "interview": 0.36}
 TASK_AROUSAL_SD = 0.4
-UNITS = {"ecg": "mV", "eda": "uS"}
 
 
 class Design(Section):
@@ -190,7 +190,7 @@ def _store(db: Session, files: NewFiles, sitting: Sitting, signals: dict[str, ND
         if task.answers:
             record_response(db, activity, task.answers)
     for signal, samples in signals.items():
-        file = write_samples(files, [samples])
+        file = write_samples(files, samples)
         file.participant_id = participant.id
         db.add(
             SignalFile(
@@ -201,7 +201,7 @@ def _store(db: Session, files: NewFiles, sitting: Sitting, signals: dict[str, ND
                 source_sha256=file.sha256,
                 channel=signal,
                 rate=sitting.rates[signal],
-                unit=UNITS[signal],
+                unit=KINDS[signal].unit,
                 started_at=sitting.start,
                 samples=len(samples),
                 duration_s=sitting.length_s,

@@ -1,6 +1,7 @@
 """Scoring samples as they arrive, by running the batch code on a trailing buffer."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import MODALITIES, modality_of
 from anxdb.features.inputs import Signals, Trace
 from anxdb.signals.kernels import Floats
-from anxdb.stages.new_signals import KINDS, Rates, Span, checked_span, checked_trace, cut
+from anxdb.spans import Span
+from anxdb.stages.new_signals import Rates, checked_kinds, checked_span, checked_trace
 from anxdb.stages.saved_models import IN_BASELINE, Baseline, SavedModel
 
 # Seconds kept before a window, in which the filters settle and the noise is judged.
@@ -96,28 +99,27 @@ class Stream:
             self._baseline = baseline
         elif baseline is not None:
             self._span = checked_span(baseline, self._recipe.window)
-        self._kinds, self._delay_s = model.card.signals, delay
+        self._modalities, self._delay_s = model.card.signals, delay
         self._buffers: dict[str, _Buffer] = {}
         self._windows = 0
 
-    def push(
-        self, *, ecg: ArrayLike | None = None, eda: ArrayLike | None = None, rr: ArrayLike | None = None
-    ) -> list[Score]:
+    def push(self, **signals: ArrayLike | None) -> list[Score]:
         """Add the next samples of any signals, and get the windows that they complete, oldest first.
 
-        The signals begin together, and may be pushed in separate calls. Push NaN for each lost sample.
+        The signals, such as `ecg=`, `rr=` and `eda=`, begin together, and
+        may be pushed in separate calls. Push NaN for each lost sample.
         """
-        given = {name: each for name, each in {"ecg": ecg, "eda": eda, "rr": rr}.items() if each is not None}
+        given = checked_kinds(signals)
         traces = [
             checked_trace(name, each, self._rates)
             for name, each in given.items()
-            if KINDS[name] in self._kinds
+            if modality_of(name) in self._modalities
         ]
         if not traces:
             self.model.check_signals(set(given), "chunk")
         self._check_order(traces)
         for trace in traces:
-            buffer = self._buffers.setdefault(KINDS[trace.signal], _Buffer(trace.signal, trace.rate))
+            buffer = self._buffers.setdefault(modality_of(trace.signal), _Buffer(trace.signal, trace.rate))
             # A copy, since a device's driver may fill the same array again.
             buffer.add(np.array(trace.samples, np.float64))
         scores, complete_s = [], self._complete_s() - self._delay_s
@@ -128,17 +130,20 @@ class Stream:
 
     def _complete_s(self) -> float:
         """The time that every signal has reached."""
-        if len(self._buffers) < len(self._kinds):
+        if len(self._buffers) < len(self._modalities):
             return 0.0
         return min(buffer.end_s for buffer in self._buffers.values()) + 1e-9
 
     def _check_order(self, traces: list[Trace]) -> None:
         names = {each.signal for each in traces} | {each.signal for each in self._buffers.values()}
-        if {"ecg", "rr"} <= names:
-            raise AnxdbError("A stream takes ECG or RR intervals, not both. Push one of them.")
-        ends_s = {kind: self._buffers[kind].end_s if kind in self._buffers else 0.0 for kind in self._kinds}
+        for modality, count in Counter(map(modality_of, names)).items():
+            if count > 1:
+                raise AnxdbError(f"A stream takes {MODALITIES[modality].title}, not both. Push one of them.")
+        ends_s = {
+            kind: self._buffers[kind].end_s if kind in self._buffers else 0.0 for kind in self._modalities
+        }
         last = min(ends_s, key=lambda kind: ends_s[kind])
-        pushed = {KINDS[trace.signal] for trace in traces}
+        pushed = {modality_of(trace.signal) for trace in traces}
         if last not in pushed and any(ends_s[kind] > ends_s[last] + MOST_LEAD_S for kind in pushed):
             raise AnxdbError(
                 f"The {last.upper()} is over {MOST_LEAD_S:,} s behind, and no window can be scored without "
@@ -152,9 +157,9 @@ class Stream:
             if start_s < self._span[1]:
                 why = IN_BASELINE if end_s > self._span[0] else BEFORE_BASELINE
                 return Score(start_s, end_s, math.nan, None, why)
-            self._baseline = self.model.baseline_of(cut(Signals(to_s, traces), *self._span))
+            self._baseline = self.model.baseline_of(Signals(to_s, traces).cut(*self._span))
         recent = Signals(to_s, [buffer.trace_from(from_s) for buffer in self._buffers.values()])
-        measured = self.model.measure(cut(recent, from_s, to_s), np.array([start_s - from_s], float))
+        measured = self.model.measure(recent.cut(from_s, to_s), np.array([start_s - from_s], float))
         [probability], [problem] = self.model.judge(measured, self._baseline)
         predicted = None if problem else int(probability > self.model.card.threshold)
         return Score(start_s, end_s, float(probability), predicted, problem)

@@ -12,14 +12,13 @@ from anxdb.db.placement import Cut, read_cuts
 from anxdb.db.staleness import makes_same_features
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
-from anxdb.features.hrv import measure_hrv
+from anxdb.features.hrv import AnalysedBeats
 from anxdb.features.inputs import Signals
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.reference import COMPARED_NAMES, FEWEST_BEATS, differences
-from anxdb.features.table import trace_beats
+from anxdb.features.table import analyse_traces
 from anxdb.progress import track
 from anxdb.signals.kernels import Ints
-from anxdb.signals.rhythm import judge_rhythm
 from anxdb.stages.activity_signals import load_signals
 from anxdb.stages.extract import find_stored_recipe
 
@@ -96,10 +95,10 @@ def _with_beats(
 def _beats_by_start(signals: Signals, recipe: FeatureRecipe, starts_s: list[float]) -> dict[float, Ints]:
     """Each window's beats, from the first trace in which it is usable."""
     found: dict[float, Ints] = {}
-    for trace in (each for each in signals.in_order_of_trust() if each.signal != "eda"):
-        beats = trace_beats(trace, signals.duration_s)
-        usable = measure_hrv(beats, signals.duration_s, np.array(starts_s), recipe).usable
-        times_ms = judge_rhythm(beats.times_ms, signals.duration_s, recipe.correct_beats).times_ms
+    for _, analysed in analyse_traces(signals, recipe):
+        if not isinstance(analysed, AnalysedBeats):
+            continue
+        usable, times_ms = analysed.measure(np.array(starts_s)).usable, analysed.rhythm().times_ms
         for start_s in np.compress(usable, starts_s).tolist():
             from_ms, to_ms = round(1000 * start_s, 3), round(1000 * (start_s + recipe.window), 3)
             found.setdefault(start_s, times_ms[(times_ms >= from_ms) & (times_ms < to_ms)])

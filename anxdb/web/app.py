@@ -14,6 +14,7 @@ from werkzeug.routing import IntegerConverter
 
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.lab.accounts import has_accounts
 from anxdb.web import display
 from anxdb.web.guards import MAX_UPLOAD_BYTES, guard
@@ -64,7 +65,7 @@ def create_app(study: Study, names: Iterable[str] = (), *, tls: bool = False) ->
     )
     app.url_map.converters["id"] = _RowId
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(study=study, typed=typed, max_upload_bytes=MAX_UPLOAD_BYTES)
+    app.jinja_env.globals.update(study=study, kinds=KINDS, typed=typed, max_upload_bytes=MAX_UPLOAD_BYTES)
     app.jinja_env.filters.update(local=display.local, clock=display.clock)
     guard(app, names)
     for module in (access, sessions, activities, answers, participants, recordings, experiments):

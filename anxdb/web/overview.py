@@ -15,13 +15,12 @@ from anxdb.db.models.people import Cohort, Dataset, Participant
 from anxdb.db.models.recordings import Exclusion, SignalFile
 from anxdb.db.placement import Cut, read_cuts
 from anxdb.db.staleness import activity_version, extraction_states
+from anxdb.features.definitions import modality_of
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.lab.protocols import load_protocol
 
 POOR_BELOW = 0.5
 PARTICIPANTS_AT_ONCE = 300
-# A device's own RR intervals stand in for an ECG.
-KIND_OF = {"ecg": "ecg", "rr": "ecg", "eda": "eda"}
 
 Query = Select[*tuple[Any, ...]]
 _ACTIVITIES = select(
@@ -33,7 +32,7 @@ _ACTIVITIES = select(
     Activity.label.label("label"),
 ).order_by(Activity.id)
 _EXTRACTIONS = select(
-    Extraction.id, Extraction.activity_id, Extraction.windows, Extraction.ecg_windows, Extraction.eda_windows
+    Extraction.id, Extraction.activity_id, Extraction.windows, Extraction.usable_by_modality
 )
 _BY_DEFAULT_RECIPE = (
     Extraction.recipe_id == select(StoredRecipe.id).filter_by(relation="features").scalar_subquery()
@@ -88,7 +87,7 @@ class Overview:
             self._rated = {name for name, label, _ in self._tally if label is not None}
         self.columns = list(dict.fromkeys([*self.expected, *done]))
         signals = db.scalars(self._own(select(SignalFile.signal)).distinct())
-        self._kinds = sorted({KIND_OF[signal] for signal in signals})
+        self._kinds = sorted({modality_of(signal) for signal in signals})
 
     def balance(self) -> list[Balance]:
         """Each dataset that has any label."""
@@ -142,8 +141,8 @@ class Overview:
     def _judge(self, activity: Any, cuts: list[Cut], extraction: Any) -> tuple[str, str]:
         if activity.started_at and not activity.ended_at:
             return "running", "running"
-        held = {KIND_OF[cut.signal] for cut in cuts}
-        kept = {KIND_OF[cut.signal] for cut in cuts if (cut.from_s, cut.to_s) not in cut.excluded}
+        held = {modality_of(cut.signal) for cut in cuts}
+        kept = {modality_of(cut.signal) for cut in cuts if (cut.from_s, cut.to_s) not in cut.excluded}
         lacking = (
             [f"no {kind.upper()}" for kind in self._kinds if kind not in held] if held else ["no recording"]
         )
@@ -155,7 +154,7 @@ class Overview:
         poor = [
             f"poor {kind.upper()}"
             for kind in sorted(kept)
-            if extraction and getattr(extraction, f"{kind}_windows") < POOR_BELOW * extraction.windows
+            if extraction and extraction.usable_by_modality.get(kind, 0) < POOR_BELOW * extraction.windows
         ]
         if poor or lacking:
             return ", ".join(poor + lacking), "bad" if poor else "warn"

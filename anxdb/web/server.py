@@ -13,8 +13,8 @@ from cheroot.wsgi import Server
 
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
+from anxdb.web.analysis import warm_up
 from anxdb.web.app import create_app
-from anxdb.web.verdicts import warm_up
 
 MAX_HEADER_BYTES = 64_000
 THREADS = 16

@@ -1,6 +1,7 @@
 """A recording as lanes of a plot, at any zoom, with about a point for each pixel."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,15 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anxdb.db.placement import Span
+from anxdb.db.placement import Cut
 from anxdb.db.samples import read_samples
-from anxdb.features.inputs import Trace
+from anxdb.features.definitions import KINDS
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.features.table import trace_beats, trace_conductance
+from anxdb.features.windows import Findings, shifted
 from anxdb.signals.kernels import Floats, Samples
-from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, judge_rhythm
+from anxdb.signals.rhythm import LONGEST_INTERVAL_MS
 from anxdb.signals.stretches import Problem, Stretch
+from anxdb.spans import Span
 from anxdb.stages.activity_signals import reading
+from anxdb.web.analysis import analyse_activity
 
 # A survey keeps the extremes of each block of samples, from which wide views are drawn without the file.
 BLOCK = 128
@@ -25,35 +28,38 @@ SURVEYS_KEPT = 16
 PIXELS_A_BEAT = 6
 # The share of pixels at each extreme that may leave the lane, so that one artefact cannot flatten the rest.
 CLIPPED_PERCENT = 1
-# A lane spans at least this much, so that a quiet signal does not look like noise.
-NARROWEST_US = 0.2
 NARROWEST_BPM = 20
 
 Lane = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Source:
-    """All that a recording's survey depends on."""
+class PlottedRecording:
+    """A stored recording. `parts` has the cuts of each activity in it, and of each stretch between them."""
 
-    path: Path
-    signal: str
-    rate: float | None
-    unit: str
+    root: Path
+    id: int
+    parts: tuple[tuple[Cut, ...], ...]
     duration_s: float
     excluded: tuple[Span, ...]
     recipe: FeatureRecipe
 
+    def own_cut(self, cuts: tuple[Cut, ...] | None = None) -> Cut:
+        """This recording's cut in a part, by default the first."""
+        return next(cut for cut in cuts or self.parts[0] if cut.signal_file_id == self.id)
+
 
 @dataclass(frozen=True)
 class Survey:
-    """What was found in a whole recording. Events are beats or responses' peaks: rows of (seconds, value)."""
+    """What was found in a whole recording, with the extremes of each block of its samples, by axis.
+
+    `event_values` are the samples at which the events lie.
+    """
 
     lows: Samples
     highs: Samples
-    events: Floats
-    suspect: NDArray[np.bool_]
-    unusable: list[Stretch]
+    findings: Findings
+    event_values: Samples
 
 
 @dataclass(frozen=True)
@@ -77,12 +83,12 @@ class View:
         return list(np.round(np.add(times_s, self.start_s), 4).tolist())
 
 
-def lanes_of(source: Source, view: View) -> list[Lane]:
-    """The samples with their beats or responses, and the heart rate where there are beats."""
-    found = survey(source)
-    lanes = [] if source.rate is None else [_sample_lane(source, source.rate, found, view)]
-    if source.signal != "eda":
-        lanes.append(_heart_rate_lane(found, view))
+def lanes_of(source: PlottedRecording, view: View) -> list[Lane]:
+    """A lane for each axis of the samples, with its events, and one of heart rate where those are beats."""
+    found, cut = survey(source), source.own_cut()
+    lanes = list(_sample_lanes(source.root / cut.path, cut, found, view))
+    if KINDS[cut.signal].plot.beats:
+        lanes.append(_heart_rate_lane(found.findings, view))
     from_s, to_s = view.own_span
     # An exclusion leaves a gap in the beats, which is no fault of the recording.
     excused = [
@@ -90,7 +96,7 @@ def lanes_of(source: Source, view: View) -> list[Lane]:
     ]
     unusable = [
         each
-        for each in found.unusable
+        for each in found.findings.unusable
         if each.to_s > from_s and each.from_s < to_s
         if each.problem is not Problem.GAP
         or not any(low < each.from_s < each.to_s < high for low, high in excused)
@@ -103,32 +109,40 @@ def lanes_of(source: Source, view: View) -> list[Lane]:
 
 
 @lru_cache(SURVEYS_KEPT)
-def survey(source: Source) -> Survey:
-    """Analyse a whole recording as extraction would. Stored files never change, so this can be kept."""
-    with reading(source.path):
-        samples = read_samples(source.path)
-    trace = Trace(source.signal, samples, source.rate, 0.0, source.excluded)
-    if source.signal == "eda":
-        conductance = trace_conductance(trace, source.recipe)
-        times_s, unusable = conductance.responses.peak_s, conductance.unusable
-        suspect = np.zeros(len(times_s), bool)
-    else:
-        beats = trace_beats(trace, source.duration_s + 0.001)
-        rhythm = judge_rhythm(beats.times_ms, source.duration_s, correct=True)
-        times_s, unusable = beats.times_ms / 1000, beats.unusable + rhythm.gaps
-        # A beat is suspect if the interval that it ends was respaced.
-        respaced = rhythm.times_ms[1:][rhythm.corrected]
-        suspect = ~np.isin(beats.times_ms, rhythm.times_ms) | np.isin(beats.times_ms, respaced)
-    values = samples[np.rint(times_s * (source.rate or 0)).astype(int).clip(0, len(samples) - 1)]
-    inside = [
-        Stretch(max(from_s, 0), min(to_s, source.duration_s), problem)
-        for from_s, to_s, problem in unusable
-        if problem is not Problem.EXCLUDED and to_s > 0 and from_s < source.duration_s
-    ]
-    return Survey(*_extremes(samples, samples, BLOCK), np.column_stack([times_s, values]), suspect, inside)
+def survey(source: PlottedRecording) -> Survey:
+    """Gather what was found in each part of a recording. Stored files never change, so this can be kept."""
+    parts = sorted(source.parts, key=lambda cuts: source.own_cut(cuts).from_s)
+    found = [each for cuts in parts for each in _findings_in(source, cuts)]
+    events_s = np.concatenate([[], *(each.events_s for each in found)])
+    suspect = np.concatenate([np.zeros(0, bool), *(each.suspect for each in found)])
+    events_s, first = np.unique(events_s, return_index=True)
+    unusable = [stretch for each in found for stretch in each.unusable]
+    with reading(source.root / (cut := source.own_cut()).path) as path:
+        samples = _by_axis(read_samples(path))
+    values = samples[np.rint(events_s * (cut.rate or 0)).astype(int).clip(0, len(samples) - 1)]
+    return Survey(*_extremes(samples, samples, BLOCK), Findings(events_s, suspect[first], unusable), values)
 
 
-def _sample_lane(source: Source, rate: float, found: Survey, view: View) -> Lane:
+def _findings_in(source: PlottedRecording, cuts: tuple[Cut, ...]) -> Iterator[Findings]:
+    """What an activity's analysis found in this recording, on the recording's clock."""
+    own = source.own_cut(cuts)
+    for signal, (start_s, end_s), found in analyse_activity(source.root, cuts, source.recipe).traces:
+        from_s = max(own.from_s, own.from_s + start_s, 0)
+        to_s = min(own.to_s, own.from_s + end_s, source.duration_s)
+        if signal == own.signal and from_s < to_s:
+            events_s = found.events_s + own.from_s
+            inside = (events_s >= from_s - 0.001) & (events_s <= to_s + 0.001)
+            unusable = [
+                Stretch(max(low, from_s), min(high, to_s), problem)
+                for low, high, problem in shifted(found.unusable, own.from_s)
+                if problem is not Problem.EXCLUDED and high > from_s and low < to_s
+            ]
+            yield Findings(events_s[inside], found.suspect[inside], unusable)
+
+
+def _sample_lanes(path: Path, cut: Cut, found: Survey, view: View) -> Iterator[Lane]:
+    if (rate := cut.rate) is None:
+        return
     first, stop = max(math.floor(view.own_span[0] * rate), 0), max(math.ceil(view.own_span[1] * rate) + 1, 0)
     step = max(round((view.to_s - view.from_s) * rate / view.pixels), 1)
     if step >= 2 * BLOCK:
@@ -136,22 +150,32 @@ def _sample_lane(source: Source, rate: float, found: Survey, view: View) -> Lane
         lows, highs = _extremes(found.lows[blocks], found.highs[blocks], step // BLOCK)
         first, step = first // BLOCK * BLOCK, step // BLOCK * BLOCK
     else:
-        with reading(source.path):
-            samples = read_samples(source.path, first, stop)
+        with reading(path):
+            samples = _by_axis(read_samples(path, first, stop))
         lows, highs = _extremes(samples, samples, step)
     times_s = (first + step * np.arange(len(lows)) + (step - 1) / 2) / rate
-    shown = view.holds(found.events[:, 0])
-    if source.signal == "ecg" and shown.sum() * PIXELS_A_BEAT > view.pixels:
+    kind, (events_s, suspect, _) = KINDS[cut.signal], found.findings
+    shown = view.holds(events_s)
+    if kind.plot.beats and shown.sum() * PIXELS_A_BEAT > view.pixels:
         shown[:] = False
-    title = f"{source.signal.upper()}, {source.unit}".replace("uS", "µS")
-    marks, suspect = found.events[shown & ~found.suspect], found.events[shown & found.suspect]
-    clipped = CLIPPED_PERCENT if source.signal == "ecg" and not shown.any() else 0
-    limits = _limits(lows, highs, NARROWEST_US if source.signal == "eda" else 0, clipped)
-    return {"title": title, "range": limits, **_points(view, times_s, lows, highs, marks, suspect)}
+    clipped = CLIPPED_PERCENT if kind.plot.beats and not shown.any() else 0
+    for axis, name in enumerate(kind.axes or [""]):
+        title = f"{kind.title} {name}".strip() + f", {cut.unit}".replace("uS", "µS")
+        events, low, high = (
+            np.column_stack([events_s, found.event_values[:, axis]]),
+            lows[:, axis],
+            highs[:, axis],
+        )
+        points = _points(view, times_s, low, high, events[shown & ~suspect], events[shown & suspect])
+        yield {"title": title, "range": _limits(low, high, kind.plot.narrowest, clipped), **points}
 
 
-def _heart_rate_lane(found: Survey, view: View) -> Lane:
-    beats_s = found.events[:, 0]
+def _by_axis(samples: Samples) -> Samples:
+    return samples if samples.ndim > 1 else samples[:, None]
+
+
+def _heart_rate_lane(found: Findings, view: View) -> Lane:
+    beats_s = found.events_s
     times_s, bpm, suspect = beats_s[1:], 60 / np.diff(beats_s), found.suspect[1:]
     # An interval across an unusable stretch is no heartbeat's.
     broken = np.searchsorted(beats_s, [(each.from_s + each.to_s) / 2 for each in found.unusable]) - 1

@@ -12,7 +12,8 @@ from anxdb.db.disk import PRIVATE_FILE, make_folder, scratch_folder
 from anxdb.db.locks import exclusively
 from anxdb.db.models.recordings import SignalFile
 from anxdb.errors import AnxdbError
-from anxdb.readers.recording import SIGNALS, Hints
+from anxdb.features.definitions import KINDS
+from anxdb.readers.recording import Hints
 from anxdb.readers.times import parse_instant
 from anxdb.stages.ingest.signals import import_signals
 from anxdb.web.pages import number, text, the_study
@@ -62,7 +63,7 @@ def import_uploads(cohort: str, participant: str | None, session: str | None = N
 
 def _typed_hints() -> Hints:
     return Hints(
-        signal=next((signal for signal in SIGNALS if signal == text("signal")), None),
+        signal=next((signal for signal in KINDS if signal == text("signal")), None),
         column=text("column") or None,
         rate=number("rate", "sampling rate"),
         unit=text("unit") or None,

@@ -1,9 +1,9 @@
-"""A key for each enrolment, named inputs for each result, and a list of the reports written."""
+"""A key for each enrolment, named inputs for results, a list of reports, and room for any kind of signal."""
 
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -26,6 +26,7 @@ PLACEHOLDERS = (
 
 def upgrade() -> None:
     _key_enrolments()
+    _allow_any_signal()
     with _altering("copies") as batch:
         batch.add_column(sa.Column("experiment_id", INT))
         batch.add_column(sa.Column("inputs", sa.Text()))
@@ -90,6 +91,46 @@ def _key_enrolments() -> None:
         batch.create_unique_constraint(op.f("uq_participants_key"), ["key"])
         batch.drop_index(op.f("ix_participants_person"))
         batch.create_index(op.f("ix_participants_folded_person"), ["folded_person"])
+
+
+def _allow_any_signal() -> None:
+    """The columns that were named for ECG and EDA become one of JSON."""
+    with _altering("feature_definitions") as batch:
+        batch.drop_constraint(op.f("ck_feature_definitions_signal"), type_="check")
+    with _altering("signal_files") as batch:
+        batch.drop_constraint(op.f("ck_signal_files_signal"), type_="check")
+        batch.drop_constraint(op.f("ck_signal_files_rate"), type_="check")
+        batch.create_check_constraint(op.f("ck_signal_files_rate"), "rate IS NULL OR rate > 0")
+    _gather("extractions", "usable_by_modality", lambda row: {"ecg": row.ecg_windows, "eda": row.eda_windows})
+    _drop("extractions", ["ecg_windows", "eda_windows"], unchecked=[], filled="usable_by_modality")
+    _gather(
+        "windows",
+        "quality",
+        lambda row: {
+            "ecg": [row.ecg_problem, row.ecg_coverage, row.corrected_share],
+            "eda": [row.eda_problem, row.eda_coverage],
+        },
+    )
+    checked = ["ecg_coverage", "eda_coverage", "corrected_share"]
+    _drop("windows", checked, unchecked=["ecg_problem", "eda_problem"], filled="quality")
+
+
+def _gather(table: str, column: str, value: Callable[[Any], object]) -> None:
+    op.add_column(table, sa.Column(column, sa.Text()))
+    last_id = 0
+    while rows := _rows(f"SELECT * FROM {table} WHERE id > {last_id} ORDER BY id LIMIT 10000"):
+        values = [{"id": row.id, "value": json.dumps(value(row))} for row in rows]
+        op.get_bind().execute(sa.text(f"UPDATE {table} SET {column} = :value WHERE id = :id"), values)
+        last_id = rows[-1].id
+
+
+def _drop(table: str, checked: list[str], unchecked: list[str], filled: str) -> None:
+    with _altering(table) as batch:
+        batch.alter_column(filled, nullable=False)
+        for column in checked:
+            batch.drop_constraint(op.f(f"ck_{table}_{column}"), type_="check")
+        for column in checked + unchecked:
+            batch.drop_column(column)
 
 
 def _fold(name: str) -> str:

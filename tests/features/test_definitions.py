@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 
 from anxdb.db.staleness import settings_version
-from anxdb.features.definitions import EDA_NAMES, FEATURE_SETS, FEATURES, QUALITY_COLUMNS
+from anxdb.features.definitions import FEATURES, QUALITY_COLUMNS
+from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.feature_sets import FEATURE_SETS
 from anxdb.features.recipe import FeatureRecipe
 from docs.features import reference_page
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from anxdb import eda_features
-from anxdb.features.definitions import EDA_NAMES
+from anxdb.features.eda_definitions import EDA_NAMES
 from anxdb.signals.conductance import analyse_eda
 
 FEATURES = list(EDA_NAMES)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
 from anxdb import AnxdbError, find_beats, hrv_features
-from anxdb.features.definitions import FEATURE_SETS, HRV_NAMES
+from anxdb.features.feature_sets import FEATURE_SETS
+from anxdb.features.hrv_definitions import HRV_NAMES
 from anxdb.features.reference import COMPARED_NAMES, differences
 from benchmarks.beats import read_record
 

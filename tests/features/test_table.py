@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import anxdb
-from anxdb.features.definitions import EDA_NAMES, FEATURE_NAMES, HRV_NAMES, QUALITY_COLUMNS
+from anxdb.features.definitions import FEATURE_NAMES, QUALITY_COLUMNS
+from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.hrv_definitions import HRV_NAMES
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import window_table

@@ -209,3 +209,8 @@ def test_a_misspelt_column_or_activity_is_pointed_out(enter, logged):
     notes = " ".join(enter("activities", ["participant,activity,lable", "007,speach,1"]).notes)
     assert "not used: lable" in notes
     assert "no activity 'speach'" in notes
+
+
+def test_a_cyrillic_sheet_from_excel_is_read_rightly(study, enter):
+    enter("participants", ["participant;home_location", "P01;Москва"], "cp1251")
+    assert study.rows("select home_location from participants") == [{"home_location": "Москва"}]

@@ -197,3 +197,11 @@ def test_a_large_export_with_irregular_rows_reads_like_a_small_one(read, monkeyp
     np.testing.assert_array_equal(read(lines).values, np.where(np.arange(3000) == 1997, np.nan, SAMPLES))
     with pytest.raises(AnxdbError, match="row 2501 has 1 fields"):
         read([*EXPORT[:2500], "1.7", *EXPORT[2501:]])
+
+
+def test_utf8_is_read_where_a_character_spans_the_end_of_the_head(read):
+    from anxdb.readers.layout import HEAD_BYTES
+
+    lines = ["EDA (µS),note", *["1.5,ééé"] * (HEAD_BYTES // 8)]
+    for padding in ("", "x"):
+        assert read([lines[0] + padding, *lines[1:]], rate=4).unit == "uS"

@@ -157,7 +157,7 @@ def test_a_damaged_recording_is_named(fresh, run):
 
 def test_windows_span_the_seam_of_a_split_recording(study, run, tmp_path):
     run(study, "import", "cohort", ecg_cohort(tmp_path / "split", 100, 50))
-    assert "5 windows of 1 activity: ECG or RR is usable in 5" in run(study, "extract").output
+    assert "5 windows of 1 activity: 5 with usable ECG or RR" in run(study, "extract").output
 
 
 def test_a_wrong_sampling_rate_is_reported_even_with_no_window(study, run, tmp_path):

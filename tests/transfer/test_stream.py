@@ -100,7 +100,7 @@ def test_a_signal_that_stops_does_not_fill_the_memory(models):
     ("rate", "chunk", "message"),
     [
         (None, {"ecg": [0.0]}, "rate is unknown"),
-        (5, {"ecg": [0.0]}, "must be from 20"),
+        (5, {"ecg": [0.0]}, "must be from 50"),
         (128, {"ecg": np.zeros((9, 2))}, "one channel"),
         (128, {"ecg": ["x"]}, "must be numbers"),
         (128, {"rr": [0.8]}, "in ms"),

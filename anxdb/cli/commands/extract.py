@@ -7,7 +7,7 @@ from anxdb.cli.app import cli, format_option, open_study, worker_options
 _TOTALS = """
 select
     count(*) as activities, count(*) filter (windows = 0) as short, coalesce(sum(windows), 0) as windows,
-    sum(ecg_windows) as ecg, sum(eda_windows) as eda
+    sum(columns('.*_windows'))
 from extractions where relation = {relation} and not stale
 """
 _WARNINGS = """
@@ -36,6 +36,7 @@ def extract_command(recipe_name: str, jobs: int | None, scheduler: str | None) -
     """
     from anxdb.db.catalog import sql_text
     from anxdb.db.query import fetch_rows, snapshot
+    from anxdb.features.definitions import MODALITIES
     from anxdb.features.recipe import FeatureRecipe
     from anxdb.parallel import Workers
     from anxdb.stages.extract import extract
@@ -55,7 +56,10 @@ def extract_command(recipe_name: str, jobs: int | None, scheduler: str | None) -
     )
     click.echo(
         f"{recipe.relation} has {totals['windows']:,} windows of {_activities(totals['activities'])}: "
-        f"ECG or RR is usable in {totals['ecg']:,} and EDA in {totals['eda']:,}."
+        + ", ".join(
+            f"{totals[f'{name}_windows']:,} with usable {each.title}" for name, each in MODALITIES.items()
+        )
+        + "."
     )
     if totals["short"]:
         click.echo(f"Too short for a {recipe.window:g} s window: {_activities(totals['short'])}.", err=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from anxdb.cli.app import Command, cli, cohort_option, format_option, open_study
+from anxdb.features.definitions import KINDS
 
 if TYPE_CHECKING:
     from anxdb.stages.ingest.batch import Outcome
@@ -24,7 +25,7 @@ def hint_options(command: Command) -> Command:
     options = [
         click.option(
             "--signal",
-            type=click.Choice(["ecg", "eda", "rr"], case_sensitive=False),
+            type=click.Choice(list(KINDS), case_sensitive=False),
             help="Read only this signal.",
         ),
         click.option("--column", metavar="NAME", help="The column or channel that holds it."),

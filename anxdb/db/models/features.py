@@ -14,7 +14,6 @@ class FeatureDefinition(Base):
     """What one feature means."""
 
     __tablename__ = "feature_definitions"
-    __table_args__ = (check("signal", "signal IN ('ecg', 'eda')"),)
 
     name: Mapped[str] = mapped_column(unique=True)
     signal: Mapped[str]
@@ -44,8 +43,6 @@ class Extraction(Base):
     __tablename__ = "extractions"
     __table_args__ = (
         UniqueConstraint("recipe_id", "activity_id"),
-        check("ecg_windows", "ecg_windows BETWEEN 0 AND usable_windows"),
-        check("eda_windows", "eda_windows BETWEEN 0 AND usable_windows"),
         check("usable_windows", "usable_windows <= windows"),
     )
 
@@ -56,29 +53,21 @@ class Extraction(Base):
     # Counted here, so that an overview need not read every window.
     windows: Mapped[int]
     usable_windows: Mapped[int]
-    ecg_windows: Mapped[int]
-    eda_windows: Mapped[int]
+    usable_by_modality: Mapped[dict[str, Any]]
     warning: Mapped[str | None]
 
     file: Mapped[StoredFile] = relationship()
 
 
 class Window(Base):
-    """A window's quality. A signal is usable in it when it has no problem."""
+    """A window's quality. For each modality: its problem or null, then its coverage and the rest."""
 
     __tablename__ = "windows"
     __table_args__ = (
         UniqueConstraint("extraction_id", "start_s"),
         check("start", "start_s >= 0"),
-        check("ecg_coverage", "ecg_coverage BETWEEN 0 AND 1"),
-        check("eda_coverage", "eda_coverage BETWEEN 0 AND 1"),
-        check("corrected_share", "corrected_share BETWEEN 0 AND 1"),
     )
 
     extraction_id: Mapped[int] = belongs_to("extractions")
     start_s: Mapped[float]
-    ecg_problem: Mapped[str | None]
-    ecg_coverage: Mapped[float]
-    corrected_share: Mapped[float | None]
-    eda_problem: Mapped[str | None]
-    eda_coverage: Mapped[float]
+    quality: Mapped[dict[str, Any]]

@@ -36,8 +36,7 @@ class SignalFile(Audited):
 
     __tablename__ = "signal_files"
     __table_args__ = (
-        check("signal", "signal IN ('ecg', 'eda', 'rr')"),
-        check("rate", "(signal = 'rr' AND rate IS NULL) OR (rate IS NOT NULL AND rate > 0)"),
+        check("rate", "rate IS NULL OR rate > 0"),
         check("has_samples", "samples > 0 AND duration_s > 0"),
         check("placed", "started_at IS NOT NULL OR activity_id IS NOT NULL"),
     )

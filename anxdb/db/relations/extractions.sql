@@ -5,13 +5,14 @@
 -- older_method: Whether its samples are the same, but an earlier version of the code computed it. Its features stay readable.
 -- windows: The number of windows.
 -- usable_windows: Those in which at least one signal is usable.
--- ecg_windows: Those with usable ECG or RR intervals.
--- eda_windows: Those with usable EDA.
+-- {modality}_windows: Those with usable {title}.
 -- warning: What seems to be wrong with the activity's recordings.
 -- extraction_id: Key of the extraction.
 select
     e.id as extraction_id, r.name as feature_recipe, r.relation, e.activity_id, s.stale,
-    e.windows, e.usable_windows, e.ecg_windows, e.eda_windows, e.warning, s.older_method
+    e.windows, e.usable_windows,
+    coalesce((e.usable_by_modality ->> '{modality}')::bigint, 0) as {modality}_windows,
+    e.warning, s.older_method
 from record.extractions e
 join record.feature_recipes r on r.id = e.recipe_id
 join live.extraction_states s on s.extraction_id = e.id

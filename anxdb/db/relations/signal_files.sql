@@ -1,7 +1,7 @@
 -- A row for each stored channel of a recording.
 -- signal_file_id: Key of the recording.
 -- activity_id: Set when the file is the whole of that activity.
--- signal: ecg, eda or rr.
+-- signal: Its kind, such as ecg, rr or eda.
 -- rate: Samples a second. NULL for RR intervals.
 -- unit: The unit of the stored samples.
 -- started_at: The first sample's time on the device's clock (UTC).

@@ -29,10 +29,8 @@ def read(path: Path, hints: Hints) -> list[Recording]:
             start = datetime.combine(edf.startdate, edf.starttime)
         except edfio.AnonymizedDateError:
             start = None
-        channels = {
-            signal: edf.signals[index]
-            for signal, index in choose(edf.labels, hints, simultaneous=True).items()
-        }
+        chosen = choose(edf.labels, hints, simultaneous=True)
+        channels = [(signal, edf.signals[index]) for index, signal in chosen.items()]
         return [
             Recording(
                 signal,
@@ -42,7 +40,7 @@ def read(path: Path, hints: Hints) -> list[Recording]:
                 each.physical_dimension,
                 start,
             )
-            for signal, each in channels.items()
+            for signal, each in channels
         ]
     except (UserWarning, ValueError, LookupError, ArithmeticError) as error:
         cause = str(error).split(". ")[0]

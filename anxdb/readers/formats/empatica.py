@@ -30,7 +30,7 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     is_other = (named & OTHER_SENSORS and "eda" not in named) or _INTERVALS.match(read_head(path))
     if is_other or hints.signal not in (None, "eda"):
         raise NoSignalError("it is an Empatica E4 file, of which only the EDA in EDA.csv can be used.")
-    (column,) = read_columns(find_layout(path), {"eda": 0}, None, hints)
+    (column,) = read_columns(find_layout(path), {0: "eda"}, None, hints)
     start, rate, values = column.values[0], column.values[1], column.values[2:]
     if len(values) and values[0] == 0:
         values[0] = np.nan  # Written before the sensor has taken a reading.

@@ -23,13 +23,13 @@ def read(path: Path, hints: Hints) -> list[Recording]:
             raise AnxdbError(f"it has over {MAX_SAMPLES:,} samples, the limit. Split it.")
         chosen = choose([each.name or "" for each in header.signals], hints, simultaneous=True)
         # The other layout would average a fast channel's samples down to one for each frame.
-        samples = wfdb.read_record(name, layout="expanded", channels=list(chosen.values())).signals
+        samples = wfdb.read_record(name, layout="expanded", channels=list(chosen)).signals
     except FileNotFoundError as error:
         raise AnxdbError(f"its samples are missing ({error}). Put the .dat file beside it.") from None
     except (ValueError, LookupError, TypeError) as error:
         raise AnxdbError(f"it is cut short or is not a WFDB record ({error}). Copy it again.") from None
     recordings = []
-    for position, (signal, index) in enumerate(chosen.items()):
+    for position, (index, signal) in enumerate(chosen.items()):
         channel, rate = header.signals[index], float(header.fs * samples.samples_per_frame[position])
         values = samples.values[position]
         recordings.append(

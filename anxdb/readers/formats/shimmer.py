@@ -9,7 +9,7 @@ from pathlib import Path
 from anxdb.readers.channels import choose, no_such_signal, several_columns
 from anxdb.readers.columns import TimeColumn, read_columns
 from anxdb.readers.layout import Layout, find_layout
-from anxdb.readers.recording import Hints, Recording, Signal
+from anxdb.readers.recording import Hints, Recording
 
 CRYSTAL_HZ = 32768
 # Each in order of preference, with the unit that a copy without its row of units has lost.
@@ -22,7 +22,7 @@ TIMES = {
     "Timestamp_Shimmer": "ms",
     "Timestamp": "ms",
 }
-CHANNELS: dict[Signal, dict[str, str]] = {
+CHANNELS: dict[str, dict[str, str]] = {
     "ecg": {
         f"ECG_{lead}_{bits}BIT": "mV" for lead in ("LL-RA", "LA-RA", "LL-LA", "Vx-RL") for bits in (24, 16)
     },
@@ -41,12 +41,12 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     layout = find_layout(path)
     units = [stated or _usual_unit(name) for name, stated in zip(layout.names, layout.units, strict=True)]
     layout = replace(layout, units=units)
-    by_time: dict[int | None, dict[Signal, int]] = {}
-    for signal, index in _choose(layout, hints).items():
-        by_time.setdefault(_time_index(layout, layout.names[index]), {})[signal] = index
+    by_time: dict[int | None, dict[int, str]] = {}
+    for index, signal in _choose(layout, hints).items():
+        by_time.setdefault(_time_index(layout, layout.names[index]), {})[index] = signal
     recordings = []
     for time_index, chosen in by_time.items():
-        time, device = None, _device(layout.names[min(chosen.values())], UNITS)
+        time, device = None, _device(layout.names[min(chosen)], UNITS)
         if time_index is not None:
             time = TimeColumn.at(layout, time_index, hints.rate)
             device = _device(layout.names[time_index], TIMES)
@@ -55,18 +55,17 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     return recordings
 
 
-def _choose(layout: Layout, hints: Hints) -> dict[Signal, int]:
+def _choose(layout: Layout, hints: Hints) -> dict[int, str]:
     if hints.column:
         whole = [layout.names[index] for index in _ending(layout, [hints.column])]
-        chosen = choose(layout.names, replace(hints, column=whole[0] if len(whole) == 1 else hints.column))
-        return dict(chosen)
+        return choose(layout.names, replace(hints, column=whole[0] if len(whole) == 1 else hints.column))
     chosen = {}
     for signal, endings in CHANNELS.items():
         found = _ending(layout, endings) if hints.signal in (None, signal) else []
         if len(found) > 1:
             raise several_columns(signal, [layout.names[index] for index in found])
         if found:
-            chosen[signal] = found[0]
+            chosen[found[0]] = signal
     if not chosen:
         raise no_such_signal(layout.names, hints)
     return chosen

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from anxdb.features.definitions import KINDS
 from anxdb.readers.channels import choose
 from anxdb.readers.columns import TimeColumn, read_columns
 from anxdb.readers.layout import Layout, find_layout
 from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.text import fold, words
-from anxdb.readers.units import TYPICAL_RR_MS, ms_per_unit
+from anxdb.readers.units import ms_per_unit
 
 TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "unix", "elapsed"}
 TIME_NAMES = {"t", "ts", "tms", "tsec", "sec", "secs", "seconds", "ms", "millis", "milliseconds"}
@@ -35,14 +36,15 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     ]
     if not layout.has_header and not hints.signal:
         if hints.rate or len(others) != 1 or not _looks_like_intervals(layout.first_numbers(others[0])):
-            raise NoSignalError("it has no header to say what it holds. Pass --signal ecg, eda or rr.")
+            raise NoSignalError(f"it has no header to say what it holds. Pass --signal {' or '.join(KINDS)}.")
         hints = replace(hints, signal="rr")
     names = [layout.names[index] for index in others]
-    chosen = {signal: others[position] for signal, position in choose(names, hints).items()}
+    chosen = {others[position]: signal for position, signal in choose(names, hints).items()}
     rate = hints.rate
-    if "rr" in chosen:  # The heart rate tells what a time column counts in.
-        intervals = np.array([each for each in layout.first_numbers(chosen["rr"]) if each > 0] or [1])
-        rate = 1000 / (float(np.median(intervals)) * ms_per_unit(intervals))
+    for index, signal in chosen.items():
+        if KINDS[signal].is_intervals:  # The heart rate tells what a time column counts in.
+            intervals = np.array([each for each in layout.first_numbers(index) if each > 0] or [1])
+            rate = 1000 / (float(np.median(intervals)) * ms_per_unit(signal, intervals))
     time = None if time_index is None else TimeColumn.at(layout, time_index, rate)
     return read_columns(layout, chosen, time, hints)
 
@@ -63,6 +65,7 @@ def _looks_like_intervals(numbers: list[float]) -> bool:
     """Whether the numbers have the size of heartbeats, and vary more than a waveform's do."""
     if len(numbers) < 2:
         return False
-    ms = np.array(numbers) * ms_per_unit(np.array(numbers))
-    in_range = np.mean((ms > TYPICAL_RR_MS[0]) & (ms < TYPICAL_RR_MS[1]))
+    ms = np.array(numbers) * ms_per_unit("rr", np.array(numbers))
+    shortest, longest = KINDS["rr"].typical_range
+    in_range = np.mean((ms > shortest) & (ms < longest))
     return bool(in_range > 0.9 and np.median(np.abs(np.diff(ms))) >= LEAST_RR_CHANGE_MS)

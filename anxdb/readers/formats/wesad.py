@@ -82,7 +82,7 @@ def read_labelled(path: Path, hints: Hints) -> tuple[list[Recording], np.ndarray
     if any(len(values) != len(labels) for values in chest.values()):
         raise AnxdbError("its signals and its labels differ in length. Download it again.")
     names = list(UNITS)
-    chosen = {signal: names[index] for signal, index in choose(names, hints).items()}
+    chosen = {signal: names[index] for index, signal in choose(names, hints).items()}
     return [
         Recording(signal, chest[name], name, RATE, UNITS[name], device="RespiBAN")
         for signal, name in chosen.items()

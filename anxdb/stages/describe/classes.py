@@ -14,7 +14,7 @@ from anxdb.learning.samples import CannotRunError
 from anxdb.stages.describe.subject import NewRows, Subject
 
 _QUALITY = """
-select activity_id, label, ecg_problem as ecg, eda_problem as eda, count(*) as windows
+select activity_id, label, columns('.*_problem'), count(*) as windows
 from {relation}
 where label is not null
 group by all
@@ -51,7 +51,7 @@ def _count_windows(
     signals = sorted({FEATURES_BY_NAME[name].signal for name in features if name in FEATURES_BY_NAME})
     fates: Counter[tuple[int, str | None]] = Counter()
     for row in quality:
-        problems = (f"{signal.upper()}, {row[signal]}" for signal in signals if row[signal])
+        problems = (f"{signal.upper()}, {why}" for signal in signals if (why := row[f"{signal}_problem"]))
         fates[row["activity_id"], next(problems, otherwise)] += row["windows"]
     for activity, windows in analysed.items():
         fates[activity, otherwise] -= windows

@@ -12,6 +12,7 @@ from joblib import cpu_count
 from anxdb.db.catalog import sql_name
 from anxdb.db.models.experiments import FINE_TUNED
 from anxdb.db.study import Study
+from anxdb.features.definitions import KINDS, MODALITIES, modality_of
 from anxdb.learning.method import Estimator, Method
 from anxdb.learning.model import fit_model, fitting
 from anxdb.learning.outcomes import digest
@@ -27,8 +28,7 @@ TIMED_WINDOWS = (200, 1000)
 # Windows as the recordings' lengths promise them, for a study that is not extracted yet.
 _PROMISED = """(
     with lengths as (
-        select activity_id, max(to_s - from_s) as length_s,
-            bool_or(signal <> 'eda') as ecg_usable, bool_or(signal = 'eda') as eda_usable
+        select activity_id, max(to_s - from_s) as length_s, list(signal) as signals
         from activity_signals
         group by all
     )
@@ -57,6 +57,9 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
     source = None
     if not extracted:
         columns = "".join(f", 0 as {sql_name(name)}" for name in stored_features(plan.recipe))
+        for name in MODALITIES:
+            kinds = [signal for signal in KINDS if modality_of(signal) == name]
+            columns += f", list_has_any(signals, {kinds}) as {name}_usable"
         source = _PROMISED.format(window=plan.features.window, shift=plan.features.shift, columns=columns)
     windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features, source)
     bundles, refused = bundle_work(windows, plan.work)

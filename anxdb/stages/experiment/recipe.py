@@ -8,7 +8,8 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from anxdb.errors import AnxdbError, suggest
-from anxdb.features.definitions import FEATURE_NAMES, FEATURE_SETS
+from anxdb.features.definitions import FEATURE_NAMES
+from anxdb.features.feature_sets import FEATURE_SETS
 from anxdb.learning.method import CLASSIFIERS, Analysis, FeatureSet, Method
 from anxdb.recipes import Recipe
 

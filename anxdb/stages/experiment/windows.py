@@ -8,7 +8,7 @@ import numpy as np
 from anxdb.db.catalog import sql_name
 from anxdb.db.query import snapshot
 from anxdb.db.study import Study
-from anxdb.features.definitions import FEATURES_BY_NAME
+from anxdb.features.definitions import FEATURES_BY_NAME, MODALITIES
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.folds import assign_people
 from anxdb.learning.personal import calibrate, rescale
@@ -16,7 +16,6 @@ from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_bo
 from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
 from anxdb.stages.experiment.recipe import ELAPSED, ExperimentRecipe
 
-SIGNALS = ("ecg", "eda")
 # A dataset has a signal when that is usable in this share of the windows in which any signal is.
 LEAST_SHARE_WITH_SIGNAL = 0.5
 
@@ -32,7 +31,7 @@ select
         as is_baseline,
     lower(a.activity) = lower($baseline) and (a.label is null or w.start_s < $baseline_s) as touches_baseline,
     round(w.start_s * 1000)::bigint as start_ms, coalesce(a.offset_s + w.start_s, 'nan'::double) as elapsed_s,
-    w.ecg_usable, w.eda_usable {columns}
+    {columns}
 from {source} w
 join timed a using (activity_id)
 join record.participants p on p.id = a.participant_id
@@ -59,10 +58,9 @@ class Windows:
     ) -> None:
         self.recipe, self.datasets = recipe, datasets
         self.names = stored_features(recipe)
-        columns = "".join(
-            f", coalesce(w.{each}::double, 'nan') as {each}" for each in map(sql_name, self.names)
-        )
-        query = _WINDOWS.format(source=stand_in or features.relation, columns=columns)
+        usable = [f"coalesce(w.{name}_usable, false) as {name}_usable" for name in MODALITIES]
+        values = [f"coalesce(w.{each}::double, 'nan') as {each}" for each in map(sql_name, self.names)]
+        query = _WINDOWS.format(source=stand_in or features.relation, columns=", ".join(usable + values))
         with snapshot(study, query) as duck:
             parameters = {
                 "baseline": recipe.calibration.baseline_activity,
@@ -71,7 +69,7 @@ class Windows:
                 "datasets": sorted(set(names)),
             }
             self._columns: dict[str, Any] = duck.execute(query, parameters).fetchnumpy()
-        self._usable = {signal: self._columns[f"{signal}_usable"].copy() for signal in SIGNALS}
+        self._usable = {signal: self._columns[f"{signal}_usable"].copy() for signal in MODALITIES}
         self._scorable = np.ones(len(self._columns["label"]), bool)
         self._rows: dict[Pool, Mask] = {}
         self._assignments: dict[Pool, dict[int, int]] = {}
@@ -81,7 +79,10 @@ class Windows:
 
     def features(self, combination: str, *pools: Pool) -> tuple[str, ...]:
         """A combination's features, less those that a shrinking set drops for these datasets."""
-        shared = {ELAPSED, *(signal for signal in SIGNALS if all(self._has(signal, pool) for pool in pools))}
+        shared = {
+            ELAPSED,
+            *(signal for signal in MODALITIES if all(self._has(signal, pool) for pool in pools)),
+        }
         features = dict.fromkeys(
             name
             for each in self.recipe.sets_of(combination)
@@ -122,7 +123,9 @@ class Windows:
         """The pool's windows that any cell could use."""
         if pool not in self._rows:
             self._rows[pool] = (
-                self._inside(pool) & self._scorable & (self._usable["ecg"] | self._usable["eda"])
+                self._inside(pool)
+                & self._scorable
+                & np.any([self._usable[each] for each in MODALITIES], axis=0)
             )
         return self._rows[pool]
 
@@ -179,7 +182,7 @@ class Windows:
                 same_session = column["session_id"][reference] == column["session_id"][rows[0]]
                 reference = reference[same_session] if same_session.any() else reference
                 relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration, self.names)
-                for signal in SIGNALS:
+                for signal in MODALITIES:
                     self._usable[signal][rows] &= column[f"{signal}_usable"][reference].any()
         return relative
 

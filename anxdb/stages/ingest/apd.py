@@ -22,7 +22,7 @@ from anxdb.protocols import Form
 from anxdb.readers.files import files_below, reading
 from anxdb.readers.formats import table
 from anxdb.readers.lab_sheets import parse_age, parse_whole
-from anxdb.readers.recording import Hints, Recording, Signal
+from anxdb.readers.recording import Hints, Recording
 from anxdb.readers.sheets import EMPTY, Kind, Row, read_sheet
 from anxdb.readers.signal_files import complete
 from anxdb.readers.times import parse_instant
@@ -33,7 +33,7 @@ from anxdb.stages.ingest.staging import Source, Staged, stage_all
 COHORT = "apd"
 DETAILS_FILE = "participants_details.csv"
 SUDS_THRESHOLD = 50
-SENSORS: dict[str, Signal] = {"electrocardiogram_data": "ecg", "electrodermal_data": "eda"}
+SENSORS: dict[str, str] = {"electrocardiogram_data": "ecg", "electrodermal_data": "eda"}
 PHASES = {
     "baseline": ("baseline rest timestamp", "baseline speech timestamp"),
     "speech": ("speech exposure timestamp", "speech break timestamp"),

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from anxdb.db.models.activities import Activity
-from anxdb.db.models.base import now
 from anxdb.db.models.people import Participant
 from anxdb.db.models.recordings import SignalFile
+from anxdb.db.placement import lab_times, seconds_apart
 from anxdb.db.samples import read_samples
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import activities_of, find_activity
@@ -24,8 +24,6 @@ from anxdb.stages.ingest.staging import Staged
 # Consecutive files of one device may overlap by the error of their timestamps.
 OVERLAP_ALLOWED = timedelta(seconds=2)
 SAMPLES_COMPARED = 1000
-
-Span = tuple[datetime, datetime]
 
 
 class UnplacedError(AnxdbError):
@@ -153,15 +151,15 @@ class Registry:
         return not np.array_equal(one, other, equal_nan=True)
 
     def _check_times(self, row: SignalFile, participant: Participant, own: Sequence[Activity]) -> None:
-        span = span_of(row)
+        span = lab_times(row)
         timed = [activity for activity in own if activity.started_at]
         if not timed:
             raise UnplacedError(
                 f"{participant.code} has no activity with times to cut it by. Log the activities first, or "
                 "give the activity that it is the whole of."
             )
-        nearest = min(timed, key=lambda activity: distance_s(span, activity))
-        if (apart_s := distance_s(span, nearest)) >= 0:
+        nearest = min(timed, key=lambda activity: seconds_apart(activity, row))
+        if (apart_s := seconds_apart(nearest, row)) >= 0:
             assert nearest.started_at
             is_early = span[0] < nearest.started_at
             raise UnplacedError(
@@ -178,32 +176,18 @@ class Registry:
             if other.signal != row.signal or (activity and other.activity_id not in (None, activity.id)):
                 continue
             if other.started_at and row.started_at and not (activity and activity.started_at is None):
-                (start, end), (other_start, other_end) = span_of(row), span_of(other)
+                (start, end), (other_start, other_end) = lab_times(row), lab_times(other)
                 clashes = min(end, other_end) - max(start, other_start) > OVERLAP_ALLOWED
             elif activity and other.activity_id is None:
-                clashes = distance_s(span_of(other), activity) < 0
+                clashes = seconds_apart(activity, other) < 0
             else:
                 whole = activity or self.db.get_one(Activity, other.activity_id)
-                clashes = bool(activity) or distance_s(span_of(row), whole) < 0
+                clashes = bool(activity) or seconds_apart(whole, row) < 0
             if clashes:
                 raise UnplacedError(
                     f"{participant.code} already has {row.signal.upper()} for that time, from "
                     f"{other.source_name}. If that one is wrong, remove it with: anxdb recording delete"
                 )
-
-
-def span_of(row: SignalFile) -> Span:
-    """When a recording with a start began and ended, on the lab's clock."""
-    assert row.started_at
-    start = row.started_at + timedelta(seconds=row.clock_offset_s)
-    return start, start + timedelta(seconds=row.duration_s)
-
-
-def distance_s(span: Span, activity: Activity) -> float:
-    """The time between a span and an activity, which is negative if they overlap."""
-    if activity.started_at is None:
-        return float("inf")
-    return max(activity.started_at - span[1], span[0] - (activity.ended_at or now())).total_seconds()
 
 
 def describe(seconds: float) -> str:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.models.activities import Activity
 from anxdb.db.models.people import Participant, Seat
+from anxdb.db.placement import seconds_apart
 from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import find_cohort
@@ -19,7 +20,7 @@ from anxdb.readers.files import files_below
 from anxdb.readers.recording import Hints
 from anxdb.readers.text import fold, words
 from anxdb.stages.ingest.batch import Outcome, importing
-from anxdb.stages.ingest.filing import Registry, UnplacedError, describe, distance_s, span_of
+from anxdb.stages.ingest.filing import Registry, UnplacedError, describe
 from anxdb.stages.ingest.staging import Source, Staged, stage_all
 
 SIGNAL_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".edf", ".hea"}
@@ -100,8 +101,8 @@ class Wearers:
         device = self._device(row.device, path)
         if row.started_at is None:
             raise UnplacedError(f"{path}: it does not say when it began. Pass --start.")
-        span, activities = span_of(row), self._activities_wearing(device)
-        people = {each.participant for each in activities if distance_s(span, each) < 0}
+        activities = self._activities_wearing(device)
+        people = {each.participant for each in activities if seconds_apart(each, row) < 0}
         if len(people) == 1:
             return people.pop()
         if people:
@@ -109,10 +110,10 @@ class Wearers:
             raise UnplacedError(f"{path}: {codes} each wore its device while it ran. Split the file.")
         if not activities:
             raise UnplacedError(f"{path}: no one who wore its device has an activity. Log those first.")
-        nearest = min(activities, key=lambda each: distance_s(span, each))
+        nearest = min(activities, key=lambda each: seconds_apart(each, row))
         raise UnplacedError(
             f"{path}: it overlaps no activity of anyone who wore its device. The nearest, "
-            f"{nearest.participant.code}'s {nearest.name}, is {describe(distance_s(span, nearest))} away. "
+            f"{nearest.participant.code}'s {nearest.name}, is {describe(seconds_apart(nearest, row))} away. "
             "Check the time zone, or pass --clock-offset."
         )
 

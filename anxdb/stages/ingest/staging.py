@@ -12,10 +12,11 @@ from anxdb.db.samples import write_samples
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file
 from anxdb.progress import track
-from anxdb.readers.files import check_file
+from anxdb.readers.files import check_file, reading
 from anxdb.readers.recording import Hints, NoSignalError, Recording
 from anxdb.readers.signal_files import read_signals
 from anxdb.readers.times import to_utc
+from anxdb.readers.units import require_unit
 from anxdb.stages.ingest.batch import Batch
 
 # Each reader holds a whole channel in memory, and has a second thread for hashing.
@@ -88,18 +89,15 @@ def stage(batch: Batch, source: Source, read: Reader) -> list[Staged]:
 
 
 def _store(batch: Batch, source: Source, recording: Recording) -> Staged:
-    if recording.unit is None:
-        raise AnxdbError(
-            f"{source.path}: it does not give the unit of {recording.column} as a conductance or a "
-            "resistance. Pass --unit, such as uS or kOhm."
-        )
+    with reading(source.path):
+        require_unit(recording)
     try:
         start = recording.start and to_utc(recording.start, batch.study.timezone)
     except AnxdbError as error:
         raise AnxdbError(f"{source.path}: its start, {error} Pass --start.") from None
     longest_gaps = sorted(recording.gaps(), key=lambda gap: -gap[1])[:MOST_GAPS_KEPT]
     row = SignalFile(
-        file=write_samples(batch.files, [recording.values]),
+        file=write_samples(batch.files, recording.values),
         signal=recording.signal,
         source_name=source.path.name.encode(errors="replace").decode(),
         channel=recording.column,

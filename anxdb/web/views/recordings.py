@@ -1,5 +1,6 @@
 """The signal view: a recording beside those made with it, and what can be corrected there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flask import Blueprint, abort, flash, render_template, request
@@ -8,14 +9,16 @@ from sqlalchemy.orm import Session, joinedload
 from werkzeug import Response
 
 from anxdb.db.models.recordings import Exclusion, SignalFile
-from anxdb.db.placement import Span, excluded_spans, read_cuts, span_of, start_of
+from anxdb.db.placement import Cut, cuts_between_activities, excluded_spans, read_cuts, span_of, start_of
 from anxdb.errors import AnxdbError
+from anxdb.features.definitions import KINDS
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab import recordings
 from anxdb.lab.activities import activities_of
+from anxdb.spans import Span
+from anxdb.web.analysis import analyse_activity
 from anxdb.web.pages import correcting, form_on, go_to, number, row, saving, text, the_study
-from anxdb.web.traces import Lane, Source, View, lanes_of
-from anxdb.web.verdicts import judge
+from anxdb.web.traces import Lane, PlottedRecording, View, lanes_of
 
 views = Blueprint("recordings", __name__, url_prefix="/recordings/<id:recording_id>")
 
@@ -54,19 +57,18 @@ def lanes(recording_id: int) -> list[Lane]:
     study, recipe = the_study(), _recipe()
     with study.read() as db:
         scene = _scene(db, recording_id)
+        cuts = read_cuts(db, [scene.recording.participant_id])
+        plotted = {
+            each: _plotted(db, each, cuts.values(), scene.exclusions, recipe) for each in scene.starts_s
+        }
     first_s, last_s = scene.whole
     from_s = max(first_s, request.args.get("from", first_s, type=float))
     to_s = min(last_s, request.args.get("to", last_s, type=float))
     pixels = min(max(request.args.get("width", 1000, type=int), 100), MOST_PIXELS)
     if to_s <= from_s:
         abort(400, "That stretch is not part of the recording.")
-    drawn = []
-    for each, start_s in scene.starts_s.items():
-        excluded = tuple(excluded_spans(each, scene.exclusions, (0, each.duration_s)))
-        path = study.root / each.file.path
-        source = Source(path, each.signal, each.rate, each.unit, each.duration_s, excluded, recipe)
-        drawn += lanes_of(source, View(from_s, to_s, pixels, start_s))
-    return drawn
+    views = {each: View(from_s, to_s, pixels, start_s) for each, start_s in scene.starts_s.items()}
+    return [lane for each, view in views.items() for lane in lanes_of(plotted[each], view)]
 
 
 @views.get("/verdicts")
@@ -77,7 +79,7 @@ def verdicts(recording_id: int) -> str:
         cuts = read_cuts(db, [scene.recording.participant_id])
     shown = {each.id for each in scene.starts_s}
     judged = {
-        activity_id: judge(study.root, own, recipe)
+        activity_id: analyse_activity(study.root, tuple(own), recipe).quality
         for activity_id, own in cuts.items()
         if any(cut.signal_file_id in shown for cut in own)
     }
@@ -137,10 +139,29 @@ def _scene(db: Session, recording_id: int) -> Scene:
     listed = select(SignalFile).filter_by(**owner).options(joinedload(SignalFile.file))
     own = list(db.scalars(listed.order_by(SignalFile.id)))
     starts_s = {
-        each: start_of(each, recording) for each in sorted(own, key=lambda each: each.signal == "eda")
+        each: start_of(each, recording) for each in sorted(own, key=lambda each: KINDS[each.signal].rank)
     }
     shown = {each: start_s for each, start_s in starts_s.items() if start_s is not None}
     return Scene(recording, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
+
+
+def _plotted(
+    db: Session,
+    recording: SignalFile,
+    cuts: Iterable[list[Cut]],
+    exclusions: list[Exclusion],
+    recipe: FeatureRecipe,
+) -> PlottedRecording:
+    spans = {
+        tuple(own): (cut.from_s, cut.to_s)
+        for own in cuts
+        for cut in own
+        if cut.signal_file_id == recording.id
+    }
+    between = [(cut,) for cut in cuts_between_activities(db, recording, spans.values())]
+    excluded = excluded_spans(recording, exclusions, (0, recording.duration_s))
+    root = the_study().root
+    return PlottedRecording(root, recording.id, (*spans, *between), recording.duration_s, excluded, recipe)
 
 
 def _channels(db: Session, recording_id: int) -> list[SignalFile]:

@@ -1,0 +1,55 @@
+"""The name, unit, meaning and caveat of each electrodermal feature."""
+
+from anxdb.features.kind import family
+
+_SUMMARIES = {"mean": "Mean", "sd": "SD", "min": "Minimum", "max": "Maximum"}
+
+
+def _summaries(name: str, unit: str, of: str, *caveat: str) -> list[tuple[str, ...]]:
+    return [(f"{name}_{key}", unit, f"{summary} of {of}", *caveat) for key, summary in _SUMMARIES.items()]
+
+
+_NO_RESPONSE = "Undefined with no response."
+_NO_RECOVERY = "Only responses that recover by half within 10 s, and before the next one."
+_RESPONSES = [
+    ("scr_count", "", "Number of skin conductance responses that peak in the window"),
+    *_summaries("scr_amplitude", "uS", "the responses' trough-to-peak amplitude", "0 with no response."),
+    *_summaries("scr_rise_time", "s", "the responses' rise time", _NO_RESPONSE),
+    *_summaries("scr_recovery_time", "s", "the responses' half-recovery time", _NO_RECOVERY),
+    *_summaries("scr_duration", "s", "the responses' rise plus half-recovery time", _NO_RECOVERY),
+]
+
+_PERSONAL = "Differs far more between people and electrodes than between states."
+_LEVEL = [
+    *_summaries("eda_raw", "uS", "the conductance as recorded", _PERSONAL),
+    *_summaries("eda_clean", "uS", "the low-passed conductance", _PERSONAL),
+    *_summaries("scl", "uS", "the skin conductance level (under 0.05 Hz)", _PERSONAL),
+]
+
+_PHASIC = [
+    ("phasic_median", "uS", "Median of the phasic part (over 0.05 Hz)"),
+    ("phasic_range", "uS", "Range of the phasic part"),
+    ("phasic_slope", "uS/s", "Least-squares slope of the phasic part"),
+    ("phasic_d1_mean", "uS/s", "Mean of its first derivative", "Set by the window's two ends."),
+    ("phasic_d1_sd", "uS/s", "SD of its first derivative"),
+    ("phasic_d2_mean", "uS/s^2", "Mean of its second derivative", "Set by the window's two ends."),
+    ("phasic_d2_sd", "uS/s^2", "SD of its second derivative"),
+    ("phasic_area", "uS s", "Area between the phasic part and zero, on either side"),
+]
+
+_WAVELET = [
+    (
+        *(f"wavelet_{hz}hz_{key}", "uS", f"{summary} of the phasic part's absolute Haar details at {hz} Hz"),
+        *(["A 4 Hz wristband records little of this band."] if hz == 4 else []),
+    )
+    for hz in (4, 2, 1)
+    for key, summary in {"mean": "Mean", "median": "Median", "sd": "SD"}.items()
+]
+
+EDA_FEATURES = (
+    *family("eda", "responses", _RESPONSES),
+    *family("eda", "level", _LEVEL),
+    *family("eda", "phasic", _PHASIC),
+    *family("eda", "wavelet", _WAVELET),
+)
+EDA_NAMES = tuple(each.name for each in EDA_FEATURES)

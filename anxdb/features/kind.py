@@ -1,0 +1,165 @@
+"""What anxdb needs to know of a kind of signal. Each kind is one module in `anxdb.features.kinds`.
+
+A kind's module imports its numerical code only when it analyses, so that any command can list the kinds.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from anxdb.features.feature_sets import FEATURE_SETS
+
+if TYPE_CHECKING:
+    from anxdb.features.inputs import Trace
+    from anxdb.features.recipe import FeatureRecipe
+    from anxdb.features.windows import Findings, Measured
+    from anxdb.signals.kernels import Floats
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of `features`. `signal` is the name of its modality. A ratio has no `unit`."""
+
+    name: str
+    signal: str
+    family: str
+    feature_set: str | None
+    unit: str | None
+    meaning: str
+    caveat: str | None
+
+
+def family(modality: str, name: str, rows: Iterable[tuple[str, ...]]) -> list[Feature]:
+    """Related features, from rows of name, unit, meaning and perhaps a caveat."""
+    set_of = {feature: key for key, features in FEATURE_SETS.items() for feature in features}
+    return [
+        Feature(feature, modality, name, set_of.get(feature), unit or None, meaning, " ".join(caveat) or None)
+        for feature, unit, meaning, *caveat in rows
+    ]
+
+
+class QualityColumn(NamedTuple):
+    """A column that says how far a window can be trusted, with its SQL type."""
+
+    name: str
+    type: str
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False)
+class Modality:
+    """Features that one or more kinds of signal supply, as ECG and RR intervals both do HRV.
+
+    `more_quality` gives the meaning of any measure of a window's quality besides its coverage.
+    Raise a family's entry in `family_versions`, from 1, when one of its features changes its meaning:
+    saved models that read it then stop loading. A change to how signals are cleaned is no such change.
+    """
+
+    name: str
+    title: str
+    features: tuple[Feature, ...]
+    more_quality: Mapping[str, str] = field(default_factory=dict)
+    family_versions: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [each.name for each in self.features]
+
+    @property
+    def quality_columns(self) -> list[QualityColumn]:
+        """Whether a window is usable, why not, its coverage, then `more_quality`."""
+        return [
+            QualityColumn(
+                f"{self.name}_usable", "boolean", f"Whether the window has features from {self.title}."
+            ),
+            QualityColumn(f"{self.name}_problem", "varchar", "If not, why."),
+            QualityColumn(
+                f"{self.name}_coverage", "double", f"The share of the window with sound {self.title}."
+            ),
+            *(QualityColumn(name, "double", meaning) for name, meaning in self.more_quality.items()),
+        ]
+
+
+class AnalysedTrace(Protocol):
+    """One trace of an activity, cleaned and searched for events. Its times are on the activity's clock."""
+
+    def measure(self, starts_s: "Floats") -> "Measured":
+        """The quality and features of the windows that start then."""
+
+    def findings(self) -> "Findings":
+        """What a plot marks."""
+
+    @property
+    def warning(self) -> str | None:
+        """What seems to be wrong with the recording as a whole."""
+
+
+class Unit(NamedTuple):
+    """The standard unit is `factor` times a value or, for a `reciprocal` such as resistance, over it."""
+
+    factor: float
+    reciprocal: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    """How the console draws a kind.
+
+    Its lane spans at least `narrowest` standard units, so that a quiet signal does not look like noise. Where
+    events are `beats`, a lane of heart rate follows.
+    """
+
+    narrowest: float = 0
+    beats: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class SignalKind:
+    """A kind of signal, from its name in a file to its features and its plot.
+
+    Attributes
+    ----------
+    name : what the record, `--signal` and keywords call it.
+    title : what people call it.
+    modality : the features that it supplies.
+    analyse : takes a trace, its activity's length in seconds, and the feature recipe.
+    column_pattern : a regular expression that finds it in a column's name, as lower-case words.
+    units : those that it can be given in. The first is the standard one, in which it is stored.
+    rates_hz : its lowest and highest sampling rate. None for a list of intervals, in ms.
+    arbitrary_units : units that are stored as they are, where the scale does not matter.
+    guess_unit : the unit of a file that states none, from a typical value. None if it must be given.
+    typical_range : what its median can be, in the standard unit.
+    beyond_range : what an error says of any other median.
+    axes : the words that tell its columns apart, if it has several. Its samples then have a column for each.
+    rank : its place in lists, and the order in which the kinds of one modality are trusted.
+    """
+
+    name: str
+    title: str
+    modality: Modality
+    analyse: Callable[["Trace", float, "FeatureRecipe"], AnalysedTrace]
+    column_pattern: str
+    units: Mapping[str, Unit]
+    rates_hz: tuple[float, float] | None
+    arbitrary_units: tuple[str, ...] = ()
+    guess_unit: Callable[[float], str | None] = lambda typical: None
+    typical_range: tuple[float, float] = (-inf, inf)
+    beyond_range: str = "is impossible"
+    axes: tuple[str, ...] = ()
+    plot: Plot = Plot()
+    rank: int = 100
+
+    @property
+    def unit(self) -> str:
+        """The unit in which it is stored."""
+        return next(iter(self.units))
+
+    @property
+    def unit_names(self) -> list[str]:
+        return [*self.units, *self.arbitrary_units]
+
+    @property
+    def is_intervals(self) -> bool:
+        """Whether it is a list of intervals between events, and not a waveform."""
+        return self.rates_hz is None

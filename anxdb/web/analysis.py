@@ -1,0 +1,71 @@
+"""An activity's recordings, analysed as extraction will: for the plot, and for the counts beside it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from anxdb.db.placement import Cut
+from anxdb.features.definitions import modality_of
+from anxdb.features.inputs import Signals, Trace
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.features.table import analyse_traces, measure_traces, window_table
+from anxdb.features.windows import Findings, window_starts
+from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.spans import Span
+from anxdb.stages.activity_signals import load_signals
+from anxdb.web.overview import POOR_BELOW
+
+GOOD_FROM = 0.8
+ACTIVITIES_KEPT = 256
+
+
+@dataclass(frozen=True)
+class SignalQuality:
+    """How many of an activity's windows are usable in one modality, and what spoils most of the rest."""
+
+    usable: int
+    windows: int
+    problem: str | None
+
+    @property
+    def tone(self) -> str:
+        if self.usable < POOR_BELOW * self.windows:
+            return "bad"
+        return "good" if self.windows and self.usable >= GOOD_FROM * self.windows else "warn"
+
+
+@dataclass(frozen=True)
+class AnalysedActivity:
+    """Each modality's quality, and each trace's signal, extent and findings, on the activity's clock."""
+
+    quality: dict[str, SignalQuality]
+    traces: list[tuple[str, Span, Findings]]
+
+
+@lru_cache(ACTIVITIES_KEPT)
+def analyse_activity(root: Path, cuts: tuple[Cut, ...], recipe: FeatureRecipe) -> AnalysedActivity:
+    """Stored files never change, so what is found in them can be kept."""
+    signals = load_signals(root, cuts)
+    traces = list(analyse_traces(signals, recipe))
+    starts_s = window_starts(signals.duration_s, recipe.window, recipe.shift)
+    table, quality = measure_traces(traces, starts_s, recipe).table, {}
+    for name in {modality_of(cut.signal) for cut in cuts}:
+        problems = Counter(table[f"{name}_problem"].to_pylist())
+        usable = problems.pop(None, 0)
+        quality[name] = SignalQuality(
+            usable, len(table), max(problems, key=problems.__getitem__, default=None)
+        )
+    found = [(trace.signal, (trace.start_s, trace.end_s), each.findings()) for trace, each in traces]
+    return AnalysedActivity(quality, found)
+
+
+def warm_up() -> None:
+    """Load the compiled signal code, so that the first recording to be viewed need not wait for it."""
+    rng, rate, arousal = np.random.default_rng(0), 128, np.zeros(70)
+    body = Body.draw(rng)
+    ecg = simulate_ecg(body, simulate_beats(body, arousal, rng), len(arousal), rate, rng)
+    traces = [Trace("ecg", ecg, rate), Trace("eda", simulate_eda(body, arousal, rate, rng), rate)]
+    window_table(Signals(len(arousal), traces), FeatureRecipe.load("default"))
