@@ -1,39 +1,73 @@
 """From an ECG and EDA lab session to the tables of a paper, with every step a row that SQL can reach."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from anxdb.errors import AnxdbError
 from anxdb.versions import RELEASE
 
 if TYPE_CHECKING:
-    from anxdb.db.study import Study as open  # noqa: N813
+    from anxdb.admin.moving import approve_server
+    from anxdb.admin.restore import restore
+    from anxdb.admin.upgrade import upgrade
     from anxdb.features.eda import eda_features
     from anxdb.features.hrv import hrv_features
+    from anxdb.prediction.files import predict
+    from anxdb.prediction.loading import load_model
+    from anxdb.prediction.stream import Stream
+    from anxdb.readers.inspection import inspect
     from anxdb.signals.beats import find_beats
-    from anxdb.stages.saved_models import load_model
-    from anxdb.stages.stream import Stream
+    from anxdb.study import Study, create, demo, simulate
+    from anxdb.study import Study as open  # noqa: N813
+    from anxdb.web.server import serve
 
 __version__ = RELEASE
 
 # Loaded on first use, so that the command line starts without NumPy, numba or SQLAlchemy.
 _HOMES = {
-    "open": "anxdb.db.study:Study",
+    "Study": "anxdb.study:Study",
+    "open": "anxdb.study:Study",
+    "create": "anxdb.study:create",
+    "simulate": "anxdb.study:simulate",
+    "demo": "anxdb.study:demo",
+    "restore": "anxdb.admin.restore:restore",
+    "upgrade": "anxdb.admin.upgrade:upgrade",
+    "approve_server": "anxdb.admin.moving:approve_server",
+    "serve": "anxdb.web.server:serve",
+    "inspect": "anxdb.readers.inspection:inspect",
     "find_beats": "anxdb.signals.beats:find_beats",
     "hrv_features": "anxdb.features.hrv:hrv_features",
     "eda_features": "anxdb.features.eda:eda_features",
-    "load_model": "anxdb.stages.saved_models:load_model",
-    "Stream": "anxdb.stages.stream:Stream",
+    "load_model": "anxdb.prediction.loading:load_model",
+    "predict": "anxdb.prediction.files:predict",
+    "Stream": "anxdb.prediction.stream:Stream",
 }
 
-__all__ = ["AnxdbError", "Stream", "eda_features", "find_beats", "hrv_features", "load_model", "open"]
+__all__ = [
+    "AnxdbError",
+    "Stream",
+    "Study",
+    "approve_server",
+    "create",
+    "demo",
+    "eda_features",
+    "find_beats",
+    "hrv_features",
+    "inspect",
+    "load_model",
+    "open",
+    "predict",
+    "restore",
+    "serve",
+    "simulate",
+    "upgrade",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'anxdb' has no attribute {name!r}")
-    module, attribute = _HOMES[name].split(":")
-    return getattr(import_module(module), attribute)
+    return resolve_name(_HOMES[name])
 
 
 def __dir__() -> list[str]:

@@ -25,7 +25,7 @@ class Question(Section):
         return self
 
 
-class Form(Section):
+class QuestionnaireForm(Section):
     """A questionnaire. A summed score of `threshold` or more is anxious."""
 
     name: str
@@ -42,7 +42,7 @@ class Form(Section):
         return self
 
 
-class Step(Section):
+class ProtocolStep(Section):
     """An activity that all seats do `together`, or one after another. If `rated`, the form follows it."""
 
     name: str = Field(min_length=1)
@@ -62,5 +62,13 @@ class Protocol(Recipe):
     """What happens in a session, in order."""
 
     folder: ClassVar[str] = "protocols"
-    activities: tuple[Step, ...] = Field(min_length=1)
-    questionnaire: Form
+    activities: tuple[ProtocolStep, ...] = Field(min_length=1)
+    questionnaire: QuestionnaireForm
+
+    def asks_after(self, activity: str, stated_label: int | None = None, *, unlisted: bool = False) -> bool:
+        """Whether an activity of that name needs the questionnaire: it is rated, and has no stated label.
+
+        `unlisted` is the answer for an activity that the protocol does not have.
+        """
+        rated = [step.rated for step in self.activities if step.name == activity]
+        return stated_label is None and any(rated or [unlisted])

@@ -7,6 +7,6 @@ FORMULA_PATTERN = r"^\s*[=@]|^[\t\r]|^\s*[-+][\d.]*[^\d.]"
 _FORMULA = re.compile(FORMULA_PATTERN)
 
 
-def inert(value: object) -> object:
+def escape_formula(value: object) -> object:
     """The value, behind an apostrophe if it is text that a spreadsheet would evaluate."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -16,12 +16,12 @@ VERSIONS: dict[Part, int] = {"features": 1, "learning": 2, "descriptions": 2}
 FOLDERS: dict[Part, tuple[str, ...]] = {
     "features": ("signals", "features"),
     "learning": ("learning", "stages/experiment"),
-    "descriptions": ("stages/describe", "reporting"),
+    "descriptions": ("statistics", "reporting"),
 }
 CHECKSUMS: dict[Part, str] = {
-    "features": "0e00ef6acdbd",
-    "learning": "a8566e269a63",
-    "descriptions": "78e9ade2b144",
+    "features": "6b050e51b1bc",
+    "learning": "ddc569b6a3f8",
+    "descriptions": "59dc5527eaca",
 }
 
 

@@ -14,7 +14,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 import anxdb
-from anxdb.stages.simulate import UNITS, Design, plan_lab, record
+from anxdb.features.definitions import KINDS
+from anxdb.simulation.study import SimulationDesign, plan_lab, record
 from benchmarks.harness import ANXDB, Row, median_seconds, run_command
 
 # A low rate, so that 1,110 people fit on a laptop's disk. The features benchmark uses 1024 Hz.
@@ -99,7 +100,7 @@ def write_cohort(folder: Path, people: int) -> Path:
     sheets: dict[str, list[dict[str, object]]] = {
         name: [] for name in ("participants", "activities", "responses", "recordings")
     }
-    for sitting in plan_lab(Design(participants=people), np.random.default_rng(people)):
+    for sitting in plan_lab(SimulationDesign(participants=people), np.random.default_rng(people)):
         who = {"participant": sitting.code}
         sheets["participants"].append({**who, **sitting.details})
         for task in sitting.tasks:
@@ -111,7 +112,12 @@ def write_cohort(folder: Path, people: int) -> Path:
         for signal, samples in record(replace(sitting, rates=RATES), effect=1).items():
             name = f"{sitting.code}_{signal}.csv"
             csv.write_csv(pa.table({signal: samples.round(3)}), folder / name)
-            facts = {"signal": signal, "rate": RATES[signal], "unit": UNITS[signal], "start": sitting.start}
+            facts = {
+                "signal": signal,
+                "rate": RATES[signal],
+                "unit": KINDS[signal].unit,
+                "start": sitting.start,
+            }
             sheets["recordings"].append({**who, "file": name, **facts})
     for name, rows in sheets.items():
         pd.DataFrame(rows).to_csv(folder / f"{name}.csv", index=False)

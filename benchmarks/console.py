@@ -16,14 +16,15 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import numpy as np
 from sqlalchemy import func, select
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.features import Extraction
-from anxdb.db.models.recordings import SignalFile
+from anxdb import simulate
+from anxdb.admin.accounts import add_account
 from anxdb.db.samples import write_samples
 from anxdb.db.store import new_files
-from anxdb.db.study import Study
-from anxdb.lab.accounts import add_account
-from anxdb.stages.simulate import Design, Task, plan_lab, record, simulate
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.features import Extraction
+from anxdb.db.tables.recordings import SignalFile
+from anxdb.simulation.study import SimulatedActivity, SimulationDesign, plan_lab, record
+from anxdb.study import Study
 from benchmarks.harness import ANXDB, Row
 
 PASSWORD = "only for this benchmark"
@@ -65,12 +66,14 @@ class Browser:
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
-    design = Design(participants=1110 if full else 45, outside_participants=0, rate=128)
+    design = SimulationDesign(participants=1110 if full else 45, outside_participants=0, rate=128)
     # A small study needs the dense recipe to keep an extraction going.
-    yield from measure_study(simulate(scratch / "console", design), design, "default" if full else "dense")
+    yield from measure_study(
+        simulate(scratch / "console", **design.model_dump()), design, "default" if full else "dense"
+    )
 
 
-def measure_study(study: Study, design: Design, recipe: str) -> Iterator[Row]:
+def measure_study(study: Study, design: SimulationDesign, recipe: str) -> Iterator[Row]:
     """Use every page in rounds, for as long as the extraction lasts."""
     recording_id = _lengthen_first_recordings(study, design)
     with study.write() as db:
@@ -127,9 +130,9 @@ def _view_signals(browser: Browser, recording_id: int, number: int) -> None:
             browser.get(f"{page}/lanes?width=1200&from={60 * number}&to={60 * number + length_s}")
 
 
-def _lengthen_first_recordings(study: Study, design: Design) -> int:
+def _lengthen_first_recordings(study: Study, design: SimulationDesign) -> int:
     sitting = next(plan_lab(design, np.random.default_rng(design.seed)))
-    rates, tasks = {"ecg": RATE_HZ, "eda": RATE_HZ}, [Task("rest", 60, HOUR_S - 60)]
+    rates, tasks = {"ecg": RATE_HZ, "eda": RATE_HZ}, [SimulatedActivity("rest", 60, HOUR_S - 60)]
     signals = record(replace(sitting, rates=rates, tasks=tasks), design.effect)
     with new_files(study) as files, study.write() as db:
         for row in db.scalars(select(SignalFile).filter_by(participant_id=1)).all():

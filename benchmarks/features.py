@@ -11,12 +11,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import anxdb
+from anxdb import simulate
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.reference import neurokit_hrv
 from anxdb.features.table import window_table
-from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
-from anxdb.stages.simulate import Design, simulate
+from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
 from benchmarks.harness import ANXDB, Row, median_seconds, run_command
 
 RATE = 1024
@@ -87,7 +87,7 @@ def _long_recording(ecg: np.ndarray, eda: np.ndarray, hours: int) -> Row:
 
 
 def _through_the_command_line(root: Path, people: int) -> Iterator[Row]:
-    study = simulate(root, Design(participants=people, outside_participants=0))
+    study = simulate(root, participants=people, outside_participants=0)
     for recipe, relation in [("default", "features"), ("dense", "features_dense")]:
         usage = run_command(*ANXDB, "-C", root, "extract", recipe)
         windows = study.rows(f"select count(*) as n from {relation}")[0]["n"]

@@ -28,27 +28,27 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
-from anxdb.db.study import Study
+from anxdb import simulate
 from anxdb.features.feature_sets import FEATURE_SETS
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.stages.experiment.recipe import PAPERS_COMBINATIONS, ExperimentRecipe
-from anxdb.stages.extract import extract
-from anxdb.stages.simulate import Design, simulate
+from anxdb.stages.extract.run import extract
+from anxdb.study import Study
 from benchmarks.harness import ANXDB, Row, run_command
 
 DATASETS = ("A1", "A2", "A3", "Ws", "APD")
 CROSS = [pair for pair in product(DATASETS, DATASETS) if pair[0] != pair[1] and {*pair} != {"Ws", "APD"}]
 WITHIN = [(name, name) for name in DATASETS]
 # This gives 455, 1,365, 585, 1,110 and 468 windows; Table 9 has 456, 1,365, 800, 1,096 and 273.
-TABLE_9 = Design(participants=65, rate=256)
+TABLE_9 = {"participants": 65, "rate": 256}
 JOBS = 2
 
 Pairs = Sequence[tuple[str, str]]
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
-    study = simulate(scratch / "table-9", TABLE_9)
+    study = simulate(scratch / "table-9", **TABLE_9)
     extract(study, FeatureRecipe.load("paper"))
     sample = random.Random(0).sample(PAPERS_COMBINATIONS, len(PAPERS_COMBINATIONS))
     yield from compare(study, "cross", CROSS, sample[: 12 if full else 4])

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from anxdb.db.study import Study
+import anxdb
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import enrol
-from anxdb.stages.create import create_study
 from anxdb.stages.ingest.signals import import_signals
+from anxdb.study import Study
 from benchmarks.harness import ANXDB, Row, median_seconds, run_command
 from tests.exports import LEADS, START, shimmer_lines
 
@@ -96,7 +96,7 @@ def _write_export(path: Path, minutes: int) -> Path:
 
 def _empty_study(scratch: Path) -> Study:
     shutil.rmtree(scratch / "study", ignore_errors=True)
-    return create_study(scratch / "study")
+    return anxdb.create(scratch / "study", "UTC")
 
 
 def _study_with_a_participant(scratch: Path) -> Study:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
+from anxdb import simulate
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
-from anxdb.stages.simulate import Design, simulate
 from benchmarks.harness import ANXDB, Row, run_command
 
 SINGLE_SETS = ["F1", "F2", "F3", "F4", "F5"]
@@ -15,7 +15,10 @@ SINGLE_SETS = ["F1", "F2", "F3", "F4", "F5"]
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
     people = 111 if full else 12
     study = simulate(
-        scratch / "study", Design(participants=people, outside_participants=None if full else 6, seed=7)
+        scratch / "study",
+        participants=people,
+        outside_participants=None if full else 6,
+        seed=7,
     )
     grid = [] if full else ["--feature-sets", ",".join(SINGLE_SETS), "--classifiers", "C1"]
     for recipe, run in product(("paper", "default"), ("extraction included", "again")):

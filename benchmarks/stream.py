@@ -11,14 +11,14 @@ import numpy as np
 import psutil
 
 import anxdb
+from anxdb import simulate
 from anxdb.features.reference import neurokit_hrv
 from anxdb.parallel import Workers
-from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
-from anxdb.stages.experiment.cells import Filter
+from anxdb.prediction.store import save_model
+from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.stages.experiment.cells import CellFilter
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
-from anxdb.stages.model_store import save_model
-from anxdb.stages.simulate import Design, simulate
 from benchmarks.harness import Row, median_seconds
 
 RATE = 1024
@@ -31,7 +31,7 @@ MODELS = [
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
-    study = simulate(scratch / "study", Design(participants=20, outside_participants=0, rate=128))
+    study = simulate(scratch / "study", participants=20, outside_participants=0, rate=128)
     rng, calm = np.random.default_rng(7), np.zeros(LOOP_S)
     body = Body.draw(rng)
     ecg = simulate_ecg(body, simulate_beats(body, calm, rng), LOOP_S, RATE, rng)
@@ -44,7 +44,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     for recipe, feature_sets, classifier in MODELS:
         cell = {"train": ["A1"], "test": ["A1"], "feature_sets": [feature_sets], "classifiers": [classifier]}
         run_experiment(study, ExperimentRecipe.load(recipe).changed(**cell, fine_tuning=None), Workers(1))
-        save_model(study, classifier, recipe, Filter("A1", "A1", feature_sets, classifier))
+        save_model(study, classifier, recipe, CellFilter("A1", "A1", feature_sets, classifier))
         model = anxdb.load_model(classifier, study)
         hours = 8 if full or recipe == "transfer" else 1
         updates, memory = _stream(model, ecg, eda, hours)

@@ -9,18 +9,17 @@ from pathlib import Path
 import numpy as np
 
 import anxdb
-from anxdb.db.study import Study
 from anxdb.lab.cohorts import add_dataset, find_cohort
 from anxdb.parallel import Workers
+from anxdb.prediction.store import save_model
 from anxdb.readers.recording import Hints
 from anxdb.readers.signal_files import read_signals
-from anxdb.stages.create import create_study
-from anxdb.stages.experiment.cells import Filter
+from anxdb.stages.experiment.cells import CellFilter
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
 from anxdb.stages.experiment.significance import permutation_test
 from anxdb.stages.ingest.cohort import import_cohort
-from anxdb.stages.model_store import save_model
+from anxdb.study import Study
 from benchmarks.harness import Row
 
 COHORTS = Path(__file__).resolve().parents[2] / "shared/data/cohorts"
@@ -70,7 +69,7 @@ HINTS = {
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
     if not COHORTS.is_dir():
         return
-    study = create_study(scratch / "study")
+    study = anxdb.create(scratch / "study", "UTC")
     for name in ("interview", "speech", "resting", "workload"):
         import_cohort(study, COHORTS / name)
     with study.write() as db:
@@ -80,7 +79,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     yield from _chance(study)
     for number, (recipe, cohort, *model) in enumerate(STREAMED):
         _run(study, recipe, cohort, cohort, feature_sets=model[:1], classifiers=model[1:])
-        save_model(study, f"model{number}", recipe, Filter(cohort, cohort, *model))
+        save_model(study, f"model{number}", recipe, CellFilter(cohort, cohort, *model))
         for delay in [0] if recipe == "transfer" else [0, 5]:
             yield _agreement(anxdb.load_model(f"model{number}", study), cohort, delay, None if full else 6)
 
@@ -126,7 +125,7 @@ def _changes(study: Study) -> Iterator[Row]:
 def _chance(study: Study) -> Iterator[Row]:
     for train, test in DIRECTIONS:
         start = time.perf_counter()
-        _, found = permutation_test(study, "transfer", Filter(train, test, "arousal"), 199, Workers(1))
+        _, found = permutation_test(study, "transfer", CellFilter(train, test, "arousal"), 199, Workers(1))
         note = f"mean AUROC {found.permuted_auroc:.3f}; p = {found.p_value:.3f}"
         yield Row(
             f"199 permutations of the labels, {train} to {test}", time.perf_counter() - start, note=note

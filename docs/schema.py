@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from anxdb.db.models.base import Base
+import anxdb
 from anxdb.db.query import relation_names, snapshot
-from anxdb.db.study import Study
+from anxdb.db.tables.base import Base
 from anxdb.features.definitions import FEATURES_BY_NAME
 from anxdb.reporting.dictionary import describe_columns, describe_relation
-from anxdb.stages.create import create_study
+from anxdb.study import Study
 
 INTRODUCTION = """# Schema
 
@@ -77,5 +77,5 @@ def _text(text: str) -> str:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        page = schema_page(create_study(Path(scratch) / "study"))
+        page = schema_page(anxdb.create(Path(scratch) / "study", "UTC"))
     Path(__file__).with_suffix(".md").write_text(page, encoding="utf-8", newline="\n")

@@ -7,7 +7,7 @@ from alembic.autogenerate.api import AutogenContext
 from sqlalchemy import Connection, make_url
 
 from anxdb.db.engine import open_engine
-from anxdb.db.models.base import Base
+from anxdb.db.tables.base import Base
 
 _PLAIN_TYPES = {
     "BigInteger": "INT",

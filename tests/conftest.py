@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import anxdb
 from anxdb.cli import main
-from anxdb.db.study import Study
-from anxdb.stages.create import create_study
+from anxdb.study import Study
 
 pytest_plugins = ["tests.databases"]
 
@@ -35,7 +35,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def empty_template(tmp_path_factory):
-    return create_study(tmp_path_factory.mktemp("empty") / "study").root
+    return anxdb.create(tmp_path_factory.mktemp("empty") / "study", "UTC").root
 
 
 @pytest.fixture
@@ -46,10 +46,9 @@ def study(empty_template, tmp_path):
 
 @pytest.fixture(scope="session")
 def simulated_template(tmp_path_factory):
-    from anxdb.stages.simulate import Design, simulate
 
-    design = Design(participants=12, outside_participants=6, rate=128, effect=2.0, seed=1)
-    return simulate(tmp_path_factory.mktemp("simulated") / "study", design).root
+    folder = tmp_path_factory.mktemp("simulated") / "study"
+    return anxdb.simulate(folder, participants=12, outside_participants=6, rate=128, effect=2.0, seed=1).root
 
 
 @pytest.fixture

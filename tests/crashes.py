@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from anxdb.lab.integrity import find_problems
-from anxdb.signals.simulate import Body, simulate_beats, simulate_eda
-from anxdb.stages.create import create_study
+import anxdb
+from anxdb.admin.integrity import find_faults
+from anxdb.simulation.signals import Body, simulate_beats, simulate_eda
 
 ROWS = [
     "select cohort, participant, activity, label from activities",
@@ -111,13 +111,13 @@ def progress(study):
 
 
 def assert_sound(study):
-    assert not find_problems(study)
+    assert not find_faults(study)
     assert not study.rows("from experiments where state = 'running'")
 
 
 def survive_kills(root, plan, seconds, rng, kills_per_step):
     """Take a new study through `plan`, killing each step before letting it finish."""
-    study, kills = create_study(root), 0
+    study, kills = anxdb.create(root, "UTC"), 0
     for step, duration in zip(plan, seconds, strict=True):
         for _ in range(kills_per_step):
             before = progress(study)
@@ -133,7 +133,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         scratch, rng, total = Path(folder), random.Random(0), 0
         plan = steps(write_cohort(scratch / "simulated", 20))
-        undisturbed = create_study(scratch / "undisturbed")
+        undisturbed = anxdb.create(scratch / "undisturbed", "UTC")
         seconds = [timed(undisturbed, step) for step in plan]
         while total < int(sys.argv[1]):
             study, kills = survive_kills(scratch / "killed", plan, seconds, rng, kills_per_step=3)

@@ -15,7 +15,7 @@ from anxdb.lab.activities import find_activity
 from anxdb.lab.participants import find_participant
 from anxdb.lab.recordings import find_recording, set_clock_offset
 from anxdb.lab.responses import correct_response
-from anxdb.stages.extract import extract
+from anxdb.stages.extract.run import extract
 
 
 def save_a_paq(study, turn):

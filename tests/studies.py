@@ -98,7 +98,7 @@ def _run(script, **options):
 
 
 def _write_ecg(path, rr_ms):
-    from anxdb.signals.simulate import Body, simulate_ecg
+    from anxdb.simulation.signals import Body, simulate_ecg
 
     rng = np.random.default_rng(0)
     ecg = simulate_ecg(Body.draw(rng), np.cumsum(rr_ms) / 1000, SECONDS, ECG_RATE, rng)

@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 import sys
@@ -37,12 +38,38 @@ def test_every_help_has_an_example_that_parses(path, command):
         assert_parses(words[1:])
 
 
-def test_every_command_is_in_the_manual():
-    manual = "".join(
-        page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    )
-    missing = [name for name in main.commands if f" {name}" not in manual and f"`{name}" not in manual]
-    assert not missing
+def names_in_the_manual():
+    """Each command that a page names, whole: after `anxdb` and its -C option, or alone in backticks."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
+    words = r"([a-z][a-z-]*)(?: ([a-z][a-z-]*))?"
+    typed = re.findall(rf"(?:^|\$ |`)anxdb (?:-C \S+ )?{words}", "".join(code_in(manual)), re.MULTILINE)
+    return typed, re.findall(rf"`{words}", manual)
+
+
+def code_in(manual):
+    return (f"{each}\n" for each in re.findall(r"```(?:sh|console)\n.*?```|`[^`\n]+`", manual, re.DOTALL))
+
+
+def test_every_command_and_subcommand_is_in_the_manual():
+    named = {path for found in names_in_the_manual() for each in found for path in (each[:1], each)}
+    assert [path for path, _ in commands() if path and path not in named] == []
+
+
+def test_the_manual_names_no_command_that_does_not_exist():
+    for name, subcommand in names_in_the_manual()[0]:
+        subcommands = getattr(main.commands[name], "commands", None)
+        assert not (subcommands and subcommand) or subcommand in subcommands, (name, subcommand)
+
+
+@pytest.mark.parametrize(
+    "path", [path for path, each in commands() if isinstance(each, click.Group)], ids=str
+)
+def test_help_lists_each_command_once_with_its_whole_summary(run, path):
+    listing = " ".join(run(None, *path, "--help").output.split())
+    for name, command in dict(commands())[path].commands.items():
+        summary = " ".join(command.help.split()).partition(". ")[0].removesuffix(".")
+        assert listing.count(f" {name} {summary}.") == 1
 
 
 def test_help_loads_no_heavy_library():

@@ -60,3 +60,13 @@ def test_commands_parse_and_links_lead_somewhere(page):
 def test_the_example_protocol_loads(tmp_path):
     (tmp_path / "mine.toml").write_text(blocks(ROOT / "docs/staff.md", "toml")[0], encoding="utf-8")
     assert Protocol.load(str(tmp_path / "mine.toml")).questionnaire.items[0].high == 100
+
+
+def test_the_notebook_page_goes_from_real_recordings_to_a_report(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    Path("recordings").symlink_to(shared / "data/cohorts/speech")
+    notebook = {}
+    exec("".join(blocks(ROOT / "docs/python.md", "python")), notebook)
+    assert len(notebook["people"]) == 12
+    assert "AUROC" in notebook["page"].read_text(encoding="utf-8")

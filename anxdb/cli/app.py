@@ -5,24 +5,54 @@ Commands import what they use when they run, so that `--help` never waits for Nu
 
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from anxdb.errors import AnxdbError
+from anxdb.versions import RELEASE
 
 if TYPE_CHECKING:
-    from anxdb.db.study import Study
+    from anxdb.study import Study
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 INTERRUPTED = 130
+COMMANDS_BY_USER = {
+    "Getting started": ("init", "status", "demo", "simulate"),
+    "Lab staff": (
+        *("serve", "participant", "session", "activity", "paq"),
+        *("import", "inspect", "recording", "exclude", "include"),
+    ),
+    "Analysts": ("extract", "verify", "sql", "export"),
+    "Researchers": ("dataset", "run-experiment", "experiment", "report", "model", "predict"),
+    "Whoever looks after the study": (
+        *("check", "backup", "restore", "upgrade", "withdraw"),
+        *("account", "move-record", "approve-server"),
+    ),
+}
 
 
-class _Root(click.Group):
+class _Group(click.Group):
+    """A group whose help cuts no command's summary short."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in self.sections().items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name, self.commands[name].get_short_help_str(sys.maxsize)) for name in names]
+                )
+
+    def sections(self) -> Mapping[str, Iterable[str]]:
+        return {"Commands": self.commands}
+
+
+class _Root(_Group):
     """Turns the errors that a user can mend into one message and exit status 1."""
+
+    group_class = _Group
 
     def main(self, *args: Any, **options: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -46,6 +76,9 @@ class _Root(click.Group):
             click.echo("\nInterrupted. What was finished is kept; run the command again to go on.", err=True)
             ctx.exit(INTERRUPTED)
 
+    def sections(self) -> Mapping[str, Iterable[str]]:
+        return COMMANDS_BY_USER
+
 
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.option(
@@ -55,7 +88,7 @@ class _Root(click.Group):
     metavar="DIR",
     help="The study. Default: $ANXDB_STUDY, else the study at or above this folder.",
 )
-@click.version_option(package_name="anxdb")
+@click.version_option(RELEASE)
 def cli(study: Path | None) -> None:
     """From an ECG and EDA lab session to the tables of a paper.
 
@@ -74,7 +107,7 @@ def study_path() -> Path | None:
 
 def open_study() -> "Study":
     """The study that the command line means."""
-    from anxdb.db.study import Study
+    from anxdb.study import Study
 
     return Study(study_path())
 
@@ -98,6 +131,19 @@ def worker_options(command: Command) -> Command:
         "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
     )
     return jobs_option(scheduler(command))
+
+
+def ask(yes: bool, question: str) -> None:
+    """Stop the command unless the user agrees, or has passed --yes."""
+    if not yes:
+        click.confirm(question, abort=True, err=True)
+
+
+def require_a_change(options: dict[str, Any], example: str, *besides: str) -> None:
+    """Refuse an edit that gives nothing but the options that say which row and why."""
+    ignored = ("cohort", "reason", *besides)
+    if all(value is None for name, value in options.items() if name not in ignored):
+        raise click.UsageError(f"Say what to change, such as {example}.")
 
 
 def listing_options(command: Command) -> Command:

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from anxdb.errors import AnxdbError
-from anxdb.spreadsheet import inert
+from anxdb.spreadsheet import escape_formula
 
 if TYPE_CHECKING:
-    from anxdb.db.study import Parameters, Study
+    from anxdb.db.sql_guard import Parameters
+    from anxdb.db.storage import Storage
 
 ROWS_MEASURED = 2_000
 ROWS_PER_GROUP = 100_000
@@ -24,7 +25,7 @@ Row = Sequence[Any]
 
 
 def print_query(
-    study: "Study", query: str, parameters: "Parameters" = None, output_format: str = "table"
+    study: "Storage", query: str, parameters: "Parameters" = None, output_format: str = "table"
 ) -> None:
     """Print a query's rows as they arrive. A table shows times in the study's zone."""
     from anxdb.db.query import own_query
@@ -36,24 +37,14 @@ def print_query(
         _print([column[0] for column in result.description], rows, output_format, study.timezone)
 
 
-def print_listing(
-    study: "Study", query: str, output_format: str, cohort: str | None = None, participant: str | None = None
-) -> None:
-    """Print a query's rows, or just those of one cohort or participant."""
-    from anxdb.db.catalog import sql_text
-    from anxdb.lab.cohorts import find_cohort
-    from anxdb.lab.participants import find_participant
+def print_listing(study: "Storage", name: str, output_format: str, **only: str | None) -> None:
+    """Print what the study's `list` method of that name gives, without the wait for pandas."""
+    from anxdb.lab.listings import listing_query
 
-    conditions = ["true"]
-    with study.read() as db:
-        if cohort:
-            conditions.append(f"cohort = {sql_text(find_cohort(db, cohort).name)}")
-        if participant:
-            conditions.append(f"participant = {sql_text(find_participant(db, participant, cohort).code)}")
-    print_query(study, f"from ({query}) where {' and '.join(conditions)}", output_format=output_format)
+    print_query(study, listing_query(study, name, **only), output_format=output_format)
 
 
-def print_parquet(study: "Study", query: str) -> None:
+def print_parquet(study: "Storage", query: str) -> None:
     """Write a query's rows to standard output as Parquet."""
     import pyarrow.parquet as pq
 
@@ -78,8 +69,8 @@ def print_rows(rows: Sequence[Mapping[str, Any]], output_format: str = "table", 
 def _print(columns: list[str], rows: Iterable[Row], output_format: str, zone: tzinfo) -> None:
     if output_format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(inert, columns))
-        writer.writerows([inert(_exact(value)) for value in row] for row in rows)
+        writer.writerow(map(escape_formula, columns))
+        writer.writerows([escape_formula(_exact(value)) for value in row] for row in rows)
     elif output_format == "json":
         _print_json(columns, rows)
     elif columns:

@@ -5,8 +5,8 @@ from typing import Any
 from sqlalchemy import event, insert, inspect
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.base import Audited, Base
-from anxdb.db.models.custody import AuditEvent
+from anxdb.db.tables.audit import AuditEvent
+from anxdb.db.tables.base import Audited, Base
 
 Values = dict[str, Any]
 

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from anxdb.db.catalog import sql_name, sql_text
-from anxdb.db.models.features import StoredRecipe
 from anxdb.db.stored_relations import parquet_query
+from anxdb.db.tables.features import StoredRecipe
 from anxdb.features.definitions import FEATURE_NAMES, QUALITY_COLUMNS
 from anxdb.versions import code_version
 

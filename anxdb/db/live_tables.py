@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from anxdb.db.locks import is_running
 from anxdb.db.placement import Cut, read_cuts
 from anxdb.db.staleness import activity_version, extraction_states, present_versions
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
 from anxdb.db.thresholds import activities_to_relabel
 
 T = TypeVar("T")

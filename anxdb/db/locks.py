@@ -12,15 +12,15 @@ from filelock import BaseFileLock, FileLock, Timeout
 from anxdb.db.disk import PRIVATE_FILE, make_folder
 
 # An experiment is a compute job that also takes a lock of its own, only so that others can see it running.
-Job = Literal["compute", "import", "backup", "experiment"]
-EVERY_JOB: tuple[Job, ...] = ("compute", "import", "backup")
+LockName = Literal["compute", "import", "backup", "experiment"]
+EVERY_LOCK: tuple[LockName, ...] = ("compute", "import", "backup")
 
 
 @contextmanager
-def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
+def exclusively(root: Path, *jobs: LockName) -> Iterator[None]:
     """Wait until no one else is doing these jobs (by default, any job), and keep them out. Re-entrant."""
     with ExitStack() as held:
-        for job in (jobs or EVERY_JOB) if is_writable(root) else ():
+        for job in (jobs or EVERY_LOCK) if is_writable(root) else ():
             lock = _lock(root, job)
             try:
                 held.enter_context(lock.acquire(timeout=0.2))
@@ -30,7 +30,7 @@ def exclusively(root: Path, *jobs: Job) -> Iterator[None]:
         yield
 
 
-def is_running(root: Path, job: Job) -> bool:
+def is_running(root: Path, job: LockName) -> bool:
     """Whether a live process is doing this job."""
     if not is_writable(root):
         return False
@@ -49,6 +49,6 @@ def is_writable(root: Path) -> bool:
     return os.access(root, os.W_OK)
 
 
-def _lock(root: Path, job: Job) -> BaseFileLock:
+def _lock(root: Path, job: LockName) -> BaseFileLock:
     make_folder(root / "locks")
     return FileLock(root / "locks" / job, mode=PRIVATE_FILE, is_singleton=True)

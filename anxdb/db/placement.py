@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.base import now
-from anxdb.db.models.recordings import Exclusion, SignalFile, StoredFile
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.base import now
+from anxdb.db.tables.recordings import Exclusion, SignalFile, StoredFile
 from anxdb.spans import Span
 
 

@@ -15,16 +15,16 @@ import duckdb
 from anxdb.db.boundary import STORE
 from anxdb.db.catalog import sql_name
 from anxdb.db.sources import copy_table, table_names, views_of
-from anxdb.db.sql_guard import FREE_SETTINGS, confine, run_all_but_last
+from anxdb.db.sql_guard import FREE_SETTINGS, Parameters, confine, run_all_but_last
 from anxdb.db.sql_reads import EVERY, SCHEMAS, relations_read
+from anxdb.db.storage import Storage
 from anxdb.db.stored_relations import files_named
-from anxdb.db.study import Parameters, Study
 from anxdb.errors import AnxdbError, suggest
 
 
 @contextmanager
 def snapshot(
-    study: Study, *queries: str, setup: str = "", kept: Collection[str] = (), confined: bool = False
+    study: Storage, *queries: str, setup: str = "", kept: Collection[str] = (), confined: bool = False
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection on which `queries` can run, all against the same moment of the study.
 
@@ -65,16 +65,24 @@ def snapshot(
 
 
 @contextmanager
-def own_query(study: Study, query: str, parameters: Parameters = None) -> Iterator[duckdb.DuckDBPyConnection]:
+def own_query(
+    study: Storage, query: str, parameters: Parameters = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """The result of a user's query, which may read and write files, but can write nothing in the study."""
     with snapshot(study, query) as duck:
         yield duck.execute(run_all_but_last(duck, study.root, query, parameters), parameters)
 
 
-def relation_names(study: Study) -> list[str]:
+def relation_names(study: Storage) -> list[str]:
     """The relations that a query on this study can name."""
     with study.read() as db:
         return sorted(name for name in views_of(db) if "." not in name)
+
+
+def query_rows(study: Storage, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
+    """The rows of one of anxdb's own queries, on the study as it is now."""
+    with snapshot(study, query) as duck:
+        return fetch_rows(duck, query, parameters)
 
 
 def fetch_rows(

@@ -5,13 +5,13 @@ from typing import Any
 
 from anxdb.recipe_files import Origin, find_source, read_values
 
-Settings = dict[str, Any]
+RecipeValues = dict[str, Any]
 
 # An experiment's own feature sets and classifiers, each of which is a table of named definitions.
 DEFINITIONS = ("sets", "estimators")
 
 
-def with_edits(settings: Settings, origin: Origin | None, folder: str, root: Path) -> Settings:
+def with_edits(settings: RecipeValues, origin: Origin | None, folder: str, root: Path) -> RecipeValues:
     """The settings, with any that the file now gives differently. A file that is gone changes none.
 
     Only what can alter a number counts. Raises AnxdbError if the file is no longer a valid recipe.
@@ -36,17 +36,17 @@ def present_origin(origin: Origin | None, folder: str, root: Path) -> Origin | N
 
 
 # These import pydantic only once a file has changed, which spares every other query its start-up time.
-def _feature_settings(values: Settings, place: str) -> Settings:
+def _feature_settings(values: RecipeValues, place: str) -> RecipeValues:
     from anxdb.features.recipe import FeatureRecipe
 
     return FeatureRecipe.checked(values, place).model_dump(mode="json", exclude={"name", "description"})
 
 
-def _experiment_settings(values: Settings, place: str) -> Settings:
-    from anxdb.learning.method import Analysis
+def _experiment_settings(values: RecipeValues, place: str) -> RecipeValues:
+    from anxdb.learning.method import ExperimentSettings
 
-    own = {key: value for key, value in values.items() if key in Analysis.model_fields}
-    return Analysis.checked(own, place).model_dump(mode="json", by_alias=True)
+    own = {key: value for key, value in values.items() if key in ExperimentSettings.model_fields}
+    return ExperimentSettings.checked(own, place).model_dump(mode="json", by_alias=True)
 
 
 _READERS = {"features": _feature_settings, "experiments": _experiment_settings}

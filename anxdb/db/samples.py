@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from anxdb.db.models.recordings import StoredFile
 from anxdb.db.store import NewFiles
+from anxdb.db.tables.recordings import StoredFile
 
 COLLECTION = "signals"
 SAMPLES_PER_GROUP = 1 << 18

@@ -10,7 +10,7 @@ from anxdb.db import transfer
 from anxdb.db.catalog import scripted_relations
 from anxdb.db.feature_relations import feature_relations
 from anxdb.db.live_tables import LIVE_TABLES
-from anxdb.db.staleness import VERDICTS_QUERY
+from anxdb.db.staleness import STALENESS_QUERY
 from anxdb.db.stored_relations import parquet_query
 
 _PREDICTION_COLUMNS = {
@@ -28,7 +28,7 @@ def views_of(db: Session) -> dict[str, Callable[[], str]]:
         **{name: partial(str, relation.script) for name, relation in scripted_relations().items()},
         **feature_relations(db),
         "stored.predictions": partial(parquet_query, db, "predictions", _PREDICTION_COLUMNS),
-        "live.verdicts": lambda: VERDICTS_QUERY,
+        "live.staleness": lambda: STALENESS_QUERY,
     }
 
 

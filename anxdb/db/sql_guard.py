@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -13,8 +14,9 @@ from anxdb.db.boundary import touches_study
 from anxdb.db.catalog import sql_text
 from anxdb.db.sql_tokens import Token, token_at
 from anxdb.db.sql_writes import files_written, statement_type
-from anxdb.db.study import Parameters
 from anxdb.errors import AnxdbError
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 # The rest are locked, since many name a file or a folder.
 FREE_SETTINGS = (

@@ -14,13 +14,13 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.custody import AuditEvent
-from anxdb.db.models.experiments import Cell, Experiment, PermutationTest
-from anxdb.db.models.features import Extraction, StoredRecipe
-from anxdb.db.models.saved import KeptModel
 from anxdb.db.placement import Cut
-from anxdb.db.recipe_edits import DEFINITIONS, Settings, with_edits
-from anxdb.db.study import study_of
+from anxdb.db.recipe_edits import DEFINITIONS, RecipeValues, with_edits
+from anxdb.db.storage import study_of
+from anxdb.db.tables.audit import AuditEvent
+from anxdb.db.tables.experiments import Cell, Experiment, PermutationTest
+from anxdb.db.tables.features import Extraction, StoredRecipe
+from anxdb.db.tables.saved import SavedModelRow
 from anxdb.db.thresholds import edited_thresholds
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file, hash_values
@@ -33,7 +33,7 @@ Versions = dict[str, str]
 VERSIONS_QUERY = "select kind || ' ' || name, version from input_versions"
 
 # Whether each distinct `inputs` is stale. An input that is gone, such as a deleted experiment, has no say.
-VERDICTS_QUERY = """
+STALENESS_QUERY = """
 with stored as (
     select inputs from record.cells union select inputs from record.descriptions
     union select inputs from record.saved_models union select inputs from record.copies
@@ -95,18 +95,18 @@ def extraction_states(
     return states
 
 
-def makes_same_features(stored: StoredRecipe, settings: Settings) -> bool:
+def makes_same_features(stored: StoredRecipe, settings: RecipeValues) -> bool:
     """Whether this code, with these settings, gives the features that are stored."""
     same_settings = settings_version(stored.settings) == settings_version(settings)
     return same_settings and stored.code_version == code_version("features")
 
 
-def settings_version(settings: Settings) -> str:
+def settings_version(settings: RecipeValues) -> str:
     """The version of a feature recipe, or of an experiment's method."""
     return _version({key: value for key, value in settings.items() if key not in (*_LAYOUT, *DEFINITIONS)})
 
 
-def recipe_versions(experiment: str, recipe: Settings) -> Versions:
+def recipe_versions(experiment: str, recipe: RecipeValues) -> Versions:
     """The inputs that an experiment's recipe gives its cells."""
     definitions = {
         f"{table} {name} of {experiment}": _version(definition)
@@ -116,7 +116,7 @@ def recipe_versions(experiment: str, recipe: Settings) -> Versions:
     return {f"method {experiment}": settings_version(recipe), **definitions}
 
 
-def dataset_inputs(recipe: Settings, datasets: Iterable[str], *, reads_time: bool) -> list[str]:
+def dataset_inputs(recipe: RecipeValues, datasets: Iterable[str], *, reads_time: bool) -> list[str]:
     """What the windows of some datasets depend on, as a recipe's models see them."""
     calibration = recipe["calibration"]
     if reads_time or calibration["against"] == "other-activities":
@@ -135,7 +135,7 @@ def dataset_of(name: str) -> str | None:
 
 
 def cell_inputs(
-    experiment: str, recipe: Settings, windows: Sequence[str], feature_sets: str, classifier: str
+    experiment: str, recipe: RecipeValues, windows: Sequence[str], feature_sets: str, classifier: str
 ) -> list[str]:
     """What a cell depends on, given what its `windows` do. A saved model depends on the cells on its card."""
     named = {"sets": feature_sets.split("+"), "estimators": [classifier]}
@@ -145,7 +145,7 @@ def cell_inputs(
     return [*windows, "code learning", f"method {experiment}", *own]
 
 
-def description_inputs(recipe: Settings, datasets: Iterable[str]) -> list[str]:
+def description_inputs(recipe: RecipeValues, datasets: Iterable[str]) -> list[str]:
     """What the numbers that describe an experiment's data depend on."""
     windows = dataset_inputs(recipe, datasets, reads_time=False)
     return [*windows, f"extractions {recipe['features']}", "code learning", "code descriptions"]
@@ -161,7 +161,7 @@ def report_inputs(experiment: Experiment) -> list[str]:
 def forget_experiment(db: Session, experiment: Experiment) -> None:
     """Part saved models from an experiment that is being deleted, since another may take its name."""
     own = recipe_versions(experiment.name, experiment.recipe)
-    for model in db.scalars(select(KeptModel)):
+    for model in db.scalars(select(SavedModelRow)):
         model.inputs = {name: version for name, version in model.inputs.items() if name not in own}
 
 
@@ -213,7 +213,7 @@ def _feature_version(stored: StoredRecipe, root: Path) -> str:
     return settings_version(settings) if settings else _INVALID
 
 
-def _edited(settings: Settings, origin: Origin | None, folder: str, root: Path) -> Settings | None:
+def _edited(settings: RecipeValues, origin: Origin | None, folder: str, root: Path) -> RecipeValues | None:
     """None for a file that no longer holds a valid recipe, which the next run will explain."""
     try:
         return with_edits(settings, origin, folder, root)

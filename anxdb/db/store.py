@@ -15,9 +15,9 @@ from sqlalchemy import select
 from anxdb.db.boundary import STORE
 from anxdb.db.disk import make_folder, replacing
 from anxdb.db.locks import exclusively
-from anxdb.db.models.recordings import StoredFile
+from anxdb.db.storage import Storage
 from anxdb.db.stray_records import stray_records
-from anxdb.db.study import Study
+from anxdb.db.tables.recordings import StoredFile
 from anxdb.hashing import hash_file
 
 _OWN_NAME = re.compile(r"(\.draft-\w{8}-)?[0-9a-f]{32}\.\w+")
@@ -47,7 +47,7 @@ class NewFiles:
 
 
 @contextmanager
-def new_files(study: Study) -> Iterator[NewFiles]:
+def new_files(study: Storage) -> Iterator[NewFiles]:
     """Write files, and afterwards remove those whose rows were not committed."""
     study.require_writable()
     files = NewFiles(study.root)
@@ -64,7 +64,7 @@ def new_files(study: Study) -> Iterator[NewFiles]:
             (study.root / path).unlink(missing_ok=True)
 
 
-def unlisted_files(study: Study) -> list[Path]:
+def unlisted_files(study: Storage) -> list[Path]:
     """Files in the store that no row lists: superseded, left by a crash, or being written right now.
 
     A file that a stray copy of the record lists, or may list, is not among them.
@@ -80,7 +80,7 @@ def unlisted_files(study: Study) -> list[Path]:
     return sorted(found - listed)
 
 
-def sweep(study: Study) -> int:
+def sweep(study: Storage) -> int:
     """Delete the unlisted files, once no job can be writing one, and return how many bytes that freed."""
     with exclusively(study.root):
         paths = unlisted_files(study)

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.boundary import check_stored_paths
 from anxdb.db.catalog import sql_name, sql_text
-from anxdb.db.models.recordings import StoredFile
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.recordings import StoredFile
 
 _GLOB_ESCAPES = str.maketrans({sign: f"[{sign}]" for sign in "[*?"})
 

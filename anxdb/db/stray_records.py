@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from anxdb.db.study import RECORD_FILE, Study
+from anxdb.db.storage import RECORD_FILE, Storage
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 REMEDY = (
@@ -13,7 +13,7 @@ REMEDY = (
 )
 
 
-def stray_records(study: Study) -> dict[Path, set[str] | None]:
+def stray_records(study: Storage) -> dict[Path, set[str] | None]:
     """Each such copy with the stored files that it lists, or with None if it is too damaged to say."""
     own = None if study.settings.database else study.root / RECORD_FILE
     strays: dict[Path, set[str] | None] = {}

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import func, select, true
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity, Item, Questionnaire, Response
-from anxdb.db.models.people import LabSession
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.activities import Activity, Item, Questionnaire, Response
+from anxdb.db.tables.people import LabSession
 from anxdb.errors import AnxdbError
 from anxdb.recipe_files import available, read_values
 

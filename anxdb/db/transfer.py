@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Float, Integer, Text, select, type_coerce
 from sqlalchemy.orm import Mapper, Session
 
 from anxdb.db.catalog import sql_name, sql_text
-from anxdb.db.models.base import Base, Flag, Instant, Json
+from anxdb.db.tables.base import Base, Flag, Instant, Json
 
 # Below this, a JSON literal is loaded sooner than pyarrow and pandas can be imported.
 ARROW_FROM_ROWS = 5_000

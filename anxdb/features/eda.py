@@ -8,21 +8,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.eda_definitions import EDA_NAMES
 from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.summaries import summarise
 from anxdb.features.windows import (
     Findings,
-    Measured,
+    MeasuredWindows,
     batches,
     first_at_or_after,
     outside,
     shifted,
     window_starts,
 )
-from anxdb.signals.conductance import LOWEST_RATE_HZ, RATE_HZ, Conductance, Responses, analyse_eda
-from anxdb.signals.kernels import Floats, Ints
+from anxdb.signals.conductance import LOWEST_RATE_HZ, RATE_HZ, Conductance, SkinResponses, analyse_eda
 from anxdb.signals.sampling import checked_samples
 from anxdb.signals.stretches import Problem
 
@@ -64,7 +64,7 @@ class AnalysedConductance:
         conductance.unusable.extend(outside(trace))
         return cls(conductance, trace.start_s, recipe)
 
-    def measure(self, starts_s: Floats) -> Measured:
+    def measure(self, starts_s: Floats) -> MeasuredWindows:
         return measure_eda(self.conductance, starts_s - self.start_s, self.recipe)
 
     def findings(self) -> Findings:
@@ -74,9 +74,9 @@ class AnalysedConductance:
         )
 
 
-def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> Measured:
+def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> MeasuredWindows:
     """Quality and features of the windows that start at `starts_s`, on the clock of the signal."""
-    measured = Measured.judged(starts_s, recipe.window, eda.unusable, len(EDA_NAMES))
+    measured = MeasuredWindows.judged(starts_s, recipe.window, eda.unusable, len(EDA_NAMES))
     length = int(recipe.window * RATE_HZ)
     measured.reject(np.full(len(starts_s), len(eda.clean) < length), Problem.MISSING)
     usable = measured.usable
@@ -101,7 +101,7 @@ def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> Me
     return measured
 
 
-def _response_columns(responses: Responses, from_s: Floats, to_s: Floats) -> Columns:
+def _response_columns(responses: SkinResponses, from_s: Floats, to_s: Floats) -> Columns:
     def of_those_known(name: str, values: Floats) -> Columns:
         known = ~np.isnan(values)
         return summarise(name, values[known], *np.searchsorted(responses.peak_s[known], [from_s, to_s]))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from anxdb.arrays import Floats, Ints
 from anxdb.errors import AnxdbError
 from anxdb.features.families.complexity import complexity
 from anxdb.features.families.entropy import entropy
@@ -19,7 +20,7 @@ from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.windows import (
     Findings,
-    Measured,
+    MeasuredWindows,
     batches,
     first_at_or_after,
     outside,
@@ -27,7 +28,6 @@ from anxdb.features.windows import (
     window_starts,
 )
 from anxdb.signals.beats import POSSIBLE_BPM, Beats
-from anxdb.signals.kernels import Floats, Ints
 from anxdb.signals.rhythm import LONGEST_INTERVAL_MS, Rhythm, judge_rhythm
 from anxdb.signals.sampling import one_row
 from anxdb.signals.stretches import Problem, Stretch
@@ -103,7 +103,7 @@ class AnalysedBeats:
     def warning(self) -> str | None:
         return self.beats.warning
 
-    def measure(self, starts_s: Floats) -> Measured:
+    def measure(self, starts_s: Floats) -> MeasuredWindows:
         return measure_hrv(self.beats, self.duration_s, starts_s, self.recipe)
 
     def rhythm(self) -> Rhythm:
@@ -119,13 +119,13 @@ class AnalysedBeats:
         return Findings(times_ms / 1000, suspect, self.beats.unusable + rhythm.gaps)
 
 
-def measure_hrv(beats: Beats, duration_s: float, starts_s: Floats, recipe: FeatureRecipe) -> Measured:
+def measure_hrv(beats: Beats, duration_s: float, starts_s: Floats, recipe: FeatureRecipe) -> MeasuredWindows:
     """Quality and features of the windows that start at `starts_s`, on the clock of the beats."""
     rhythm = judge_rhythm(beats.times_ms, duration_s, recipe.correct_beats)
     times_ms, unusable = rhythm.times_ms, beats.unusable + rhythm.gaps
     if len(times_ms) <= FEWEST_INTERVALS:
         unusable.append(Stretch(-np.inf, np.inf, Problem.FEW_BEATS))
-    measured = Measured.judged(starts_s, recipe.window, unusable, len(HRV_NAMES))
+    measured = MeasuredWindows.judged(starts_s, recipe.window, unusable, len(HRV_NAMES))
     corrected_share = measured.more_quality["corrected_share"] = np.full(len(starts_s), np.nan)
     if len(times_ms) <= FEWEST_INTERVALS:
         return measured

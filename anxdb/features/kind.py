@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from anxdb.features.feature_sets import FEATURE_SETS
 
 if TYPE_CHECKING:
+    from anxdb.arrays import Floats
     from anxdb.features.inputs import Trace
     from anxdb.features.recipe import FeatureRecipe
-    from anxdb.features.windows import Findings, Measured
-    from anxdb.signals.kernels import Floats
+    from anxdb.features.windows import Findings, MeasuredWindows
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Modality:
 class AnalysedTrace(Protocol):
     """One trace of an activity, cleaned and searched for events. Its times are on the activity's clock."""
 
-    def measure(self, starts_s: "Floats") -> "Measured":
+    def measure(self, starts_s: "Floats") -> "MeasuredWindows":
         """The quality and features of the windows that start then."""
 
     def findings(self) -> "Findings":

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import neurokit2 as nk
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families.time_domain import BIN_MS
 from anxdb.features.hrv_definitions import HRV_NAMES
-from anxdb.signals.kernels import Floats, Ints
 
 # NeuroKit has no true band powers.
 COMPARED_NAMES = tuple(name for name in HRV_NAMES if not name.endswith("_ms2"))

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from anxdb.signals.kernels import Floats, Ints, Samples, vector_kernel
+from anxdb.arrays import Floats, Ints, Samples
+from anxdb.signals.kernels import vector_kernel
 
 
 def summarise(name: str, values: Samples, first: Ints, stop: Ints) -> dict[str, Floats]:

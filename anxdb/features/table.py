@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from anxdb.arrays import Floats
 from anxdb.features.definitions import KINDS, MODALITIES, modality_of
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.kind import AnalysedTrace, Modality
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.features.windows import PROBLEMS, Measured, window_starts
-from anxdb.signals.kernels import Floats
+from anxdb.features.windows import PROBLEMS, MeasuredWindows, window_starts
 from anxdb.signals.stretches import Problem, Stretch
 
 _PROBLEM_NAMES = pa.array([each and each.value for each in PROBLEMS], pa.string())
@@ -19,14 +19,14 @@ _NO_SIGNAL = [Stretch(-np.inf, np.inf, Problem.NO_SIGNAL)]
 
 
 @dataclass(frozen=True)
-class Windows:
+class WindowTable:
     """An activity's windows, and what its owner should be told about the signals."""
 
     table: pa.Table
     warnings: list[str]
 
 
-def window_table(signals: Signals, recipe: FeatureRecipe, starts_s: Floats | None = None) -> Windows:
+def window_table(signals: Signals, recipe: FeatureRecipe, starts_s: Floats | None = None) -> WindowTable:
     """`start_s`, the quality columns and every feature, which is null where undefined or unusable.
 
     The windows are the recipe's, unless their `starts_s` are given, in rising order.
@@ -44,9 +44,9 @@ def analyse_traces(signals: Signals, recipe: FeatureRecipe) -> Iterator[tuple[Tr
 
 def measure_traces(
     traces: Iterable[tuple[Trace, AnalysedTrace]], starts_s: Floats, recipe: FeatureRecipe
-) -> Windows:
+) -> WindowTable:
     """The table of analysed traces. Of several of one modality, a window comes from the first usable one."""
-    best: dict[str, Measured] = {}
+    best: dict[str, MeasuredWindows] = {}
     warnings = []
     for trace, analysed in traces:
         measured, modality = analysed.measure(starts_s), modality_of(trace.signal)
@@ -57,13 +57,15 @@ def measure_traces(
     quality: dict[str, pa.Array] = {}
     features: dict[str, pa.Array] = {}
     for name, each in MODALITIES.items():
-        measured = best.get(name) or Measured.judged(starts_s, recipe.window, _NO_SIGNAL, len(each.features))
+        measured = best.get(name) or MeasuredWindows.judged(
+            starts_s, recipe.window, _NO_SIGNAL, len(each.features)
+        )
         quality |= _quality(each, measured)
         features |= dict(zip(each.feature_names, map(_nullable, measured.values), strict=True))
-    return Windows(pa.table({"start_s": pa.array(starts_s), **quality, **features}), warnings)
+    return WindowTable(pa.table({"start_s": pa.array(starts_s), **quality, **features}), warnings)
 
 
-def _quality(modality: Modality, measured: Measured) -> dict[str, pa.Array]:
+def _quality(modality: Modality, measured: MeasuredWindows) -> dict[str, pa.Array]:
     unknown = np.full(len(measured.coverage), np.nan)
     numbers = [
         measured.coverage,

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from anxdb.arrays import Bools, Floats, Ints
 from anxdb.errors import AnxdbError
 from anxdb.features.inputs import Trace
-from anxdb.signals.kernels import Bools, Floats, Ints
 from anxdb.signals.stretches import Problem, Stretch, seconds_within
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Findings(NamedTuple):
 
 
 @dataclass
-class Measured:
+class MeasuredWindows:
     """One signal's quality in each window, and a row of `values` for each feature: NaN where undefined."""
 
     problem: Ints

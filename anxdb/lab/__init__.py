@@ -1,1 +1,1 @@
-"""What staff do: enrol, log, score, exclude, withdraw."""
+"""What staff do: enrol, log, score, exclude."""

@@ -7,11 +7,11 @@ from typing import TypedDict, Unpack
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.base import now
-from anxdb.db.models.people import LabSession, Participant
-from anxdb.db.models.recordings import SignalFile
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.base import now
+from anxdb.db.tables.people import LabSession, Participant
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.sessions import seat
 from anxdb.lab.text import clean_name, local_time
@@ -141,13 +141,13 @@ def find_activity(
 
 
 def read_times(
-    db: Session, start: str | None, end: str | None, around: datetime | None = None
+    db: Session, start: str | datetime | None, end: str | datetime | None, around: datetime | None = None
 ) -> tuple[datetime | None, datetime | None]:
     """Typed times as instants. A time alone is on the day of the start, or of `around`, or today."""
     zone = study_of(db).timezone
 
-    def read(text: str | None, near: datetime) -> datetime | None:
-        return parse_instant(text, zone, near.astimezone(zone).date()) if text else None
+    def read(text: str | datetime | None, near: datetime) -> datetime | None:
+        return parse_instant(str(text), zone, near.astimezone(zone).date()) if text else None
 
     started_at = read(start, around or now())
     return started_at, read(end, started_at or around or now())

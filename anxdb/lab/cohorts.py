@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.people import Cohort, Dataset, Participant
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.people import Cohort, Dataset, Participant
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.protocols import load_protocol
 from anxdb.lab.text import clean_name

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from anxdb.db.models.custody import AuditEvent
-from anxdb.db.models.people import Participant
+from anxdb.db.tables.audit import AuditEvent
+from anxdb.db.tables.people import Participant
 
 # What people type where there is no link to give, as its letters alone.
 _PLACEHOLDERS = frozenset(

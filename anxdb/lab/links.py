@@ -6,10 +6,10 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.base import now
-from anxdb.db.models.console import Link
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.base import now
+from anxdb.db.tables.console import Link
 from anxdb.errors import AnxdbError
 from anxdb.lab.responses import Answers, questionnaire_for, record_response
 

@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.people import Cohort, Participant
+from anxdb.db.tables.people import Cohort, Participant
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.cohorts import find_cohort
 from anxdb.lab.identity import Name, fold_name, former_codes, is_link, linked_as, names_held, set_link

@@ -2,7 +2,8 @@
 
 from sqlalchemy.orm import Session
 
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.activities import Activity
 from anxdb.protocols import Protocol
 
 
@@ -14,3 +15,8 @@ def load_protocol(db: Session, name: str | None = None) -> Protocol:
     if name not in loaded:
         loaded[name] = Protocol.load(name, study.root)
     return loaded[name]
+
+
+def protocol_of(db: Session, activity: Activity) -> Protocol:
+    """The protocol of an activity's session, or else the study's own."""
+    return load_protocol(db, activity.session.protocol if activity.session else None)

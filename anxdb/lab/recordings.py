@@ -3,8 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.people import Participant
-from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.db.tables.people import Participant
+from anxdb.db.tables.recordings import Exclusion, SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.lab.text import clean_text
 

@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity, Answer, Item, Questionnaire, Response
+from anxdb.db.tables.activities import Activity, Answer, Item, Questionnaire, Response
 from anxdb.db.thresholds import adopt_thresholds
 from anxdb.errors import AnxdbError, suggest
 from anxdb.hashing import hash_values
-from anxdb.lab.protocols import load_protocol
-from anxdb.protocols import Form
+from anxdb.lab.protocols import protocol_of
+from anxdb.protocols import QuestionnaireForm
 
 Answers = Mapping[str, int | None]
 
 
-def store_questionnaire(db: Session, form: Form, *, from_protocol: bool) -> Questionnaire:
+def store_questionnaire(db: Session, form: QuestionnaireForm, *, from_protocol: bool) -> Questionnaire:
     """The stored copy of a form. An edited form becomes a new version, and earlier answers keep theirs."""
     digest = hash_values(form.model_dump())
     if stored := db.scalar(select(Questionnaire).filter_by(digest=digest)):
@@ -36,15 +36,19 @@ def store_questionnaire(db: Session, form: Form, *, from_protocol: bool) -> Ques
     return stored
 
 
-def questionnaire_for(db: Session, activity: Activity, form: Form | None = None) -> Questionnaire:
+def questionnaire_for(
+    db: Session, activity: Activity, form: QuestionnaireForm | None = None
+) -> Questionnaire:
     """The questionnaire already answered for this activity, or else `form`, or else its protocol's."""
     if activity.response:
         return activity.response.questionnaire
-    protocol = load_protocol(db, activity.session.protocol if activity.session else None)
+    protocol = protocol_of(db, activity)
     return store_questionnaire(db, form or protocol.questionnaire, from_protocol=form is None)
 
 
-def record_response(db: Session, activity: Activity, answers: Answers, form: Form | None = None) -> Response:
+def record_response(
+    db: Session, activity: Activity, answers: Answers, form: QuestionnaireForm | None = None
+) -> Response:
     """Store answers by item code, as given. None is unanswered. A stored answer is never overwritten."""
     questionnaire = questionnaire_for(db, activity, form)
     checked = _checked(activity, questionnaire, answers)

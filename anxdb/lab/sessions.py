@@ -1,14 +1,15 @@
 """Opening sessions, seating people and keeping notes."""
 
+from collections.abc import Iterable
 from itertools import count
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.base import now
-from anxdb.db.models.people import SEATS, Cohort, LabSession, Note, Participant, Seat
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.base import now
+from anxdb.db.tables.people import SEATS, Cohort, LabSession, Note, Participant, Seat
 from anxdb.errors import AnxdbError, suggest
 from anxdb.lab.cohorts import DEFAULT_COHORT, add_protocol_datasets, find_cohort
 from anxdb.lab.protocols import load_protocol
@@ -28,6 +29,15 @@ def open_session(
     db.add(session)
     db.flush()
     return session
+
+
+def empty_or_new_session(db: Session, cohort: Cohort, code: str, protocol: str) -> LabSession:
+    """Open a session, or take up the last one if it is still empty, so that asking twice opens only one."""
+    open_ones = select(LabSession).filter_by(cohort_id=cohort.id, protocol=protocol, closed_at=None)
+    latest = db.scalar(open_ones.order_by(LabSession.id.desc()).limit(1))
+    if latest and not latest.seats and code.lower() in ("", latest.code.lower()):
+        return latest
+    return open_session(db, cohort, code, protocol)
 
 
 def set_protocol(db: Session, session: LabSession, name: str | None) -> None:
@@ -79,6 +89,17 @@ def session_for(db: Session, participant: Participant, code: str | None = None) 
     return sessions[0] if sessions else None
 
 
+def earlier_session_code(db: Session, participant: Participant, session: LabSession) -> str | None:
+    """Another session in which the participant has sat, if there is one."""
+    elsewhere = (Seat.participant_id == participant.id, Seat.session_id != session.id)
+    return db.scalar(select(LabSession.code).join(Seat).where(*elsewhere))
+
+
+def free_seats(taken: Iterable[Seat]) -> list[int]:
+    """The numbers of a session's other seats."""
+    return sorted(set(range(1, SEATS + 1)) - {each.number for each in taken})
+
+
 def seat(
     db: Session,
     session: LabSession,
@@ -92,7 +113,7 @@ def seat(
         raise AnxdbError(f"{participant.code} is not in session {session.code}'s cohort. Enrol them there.")
     own = next((each for each in session.seats if each.participant_id == participant.id), None)
     others = [each for each in session.seats if each is not own]
-    free = sorted(set(range(1, SEATS + 1)) - {each.number for each in others})
+    free = free_seats(others)
     if not free:
         raise AnxdbError(
             f"Session {session.code} has its {SEATS} participants. Open another for {participant.code}."

@@ -7,7 +7,7 @@ from typing import Any
 
 from anxdb.db.query import fetch_rows, snapshot
 from anxdb.db.report_files import PAGE
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.db.thresholds import edited_thresholds
 from anxdb.features.definitions import MODALITIES
 from anxdb.lab.cohorts import DEFAULT_COHORT
@@ -111,7 +111,7 @@ class Status:
     next_command: str
 
 
-def study_status(study: Study) -> Status:
+def study_status(study: Storage) -> Status:
     """Look at the whole study, at one moment."""
     queries = (_COHORTS, _DATASETS, _ACTIVITIES, _IDLE, _UNPLACED, _BY_CLASS, _BY_PARTICIPANT, _EXPERIMENTS)
     with snapshot(study, *queries, _STALE, _REPORTS) as duck:
@@ -134,18 +134,14 @@ def study_status(study: Study) -> Status:
     return Status(cohorts, datasets, gaps, by_class, by_participant, experiments, following)
 
 
-def _activity_gaps(study: Study, activities: Rows) -> list[Gap]:
-    rated = {
-        name: {
-            step.name
-            for step in Protocol.load(name or study.settings.protocol, study.root).activities
-            if step.rated
-        }
+def _activity_gaps(study: Storage, activities: Rows) -> list[Gap]:
+    protocols = {
+        name: Protocol.load(name or study.settings.protocol, study.root)
         for name in {row["protocol"] for row in activities}
     }
 
     def lacks_paq(row: dict[str, Any]) -> bool:
-        asked = row["cohort"] == DEFAULT_COHORT and row["activity"] in rated[row["protocol"]]
+        asked = row["cohort"] == DEFAULT_COHORT and protocols[row["protocol"]].asks_after(row["activity"])
         return row["label"] is None and (asked or row["answered"]) and not row["running"]
 
     def places(rows: Iterable[dict[str, Any]]) -> list[str]:
@@ -181,7 +177,7 @@ def _activity_gaps(study: Study, activities: Rows) -> list[Gap]:
     ]
 
 
-def _stale_gaps(study: Study, stale: Rows, reports: Rows) -> list[Gap]:
+def _stale_gaps(study: Storage, stale: Rows, reports: Rows) -> list[Gap]:
     with study.read() as db:
         thresholds = {
             f"{old.name} from {old.threshold} to {new}" for old, new in edited_thresholds(db).items()

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Session
 
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
 from anxdb.errors import AnxdbError
 
 MAX_NAME_LENGTH = 100

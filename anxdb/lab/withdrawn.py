@@ -12,10 +12,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from anxdb.db.disk import replacing
-from anxdb.db.models.custody import Withdrawal
-from anxdb.db.models.people import Cohort, Participant
-from anxdb.db.models.recordings import SignalFile
-from anxdb.db.study import study_of
+from anxdb.db.storage import study_of
+from anxdb.db.tables.audit import Withdrawal
+from anxdb.db.tables.people import Cohort, Participant
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.lab.identity import Name, names_held
 
 # The marks are kept beside the record too, for when a restore has to replace a record that is unreadable.

@@ -14,10 +14,10 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
 from anxdb.learning.method import Estimator, Method
 from anxdb.learning.recipe_steps import instantiate
-from anxdb.learning.samples import Floats
 
 KERNEL_ROWS = 512
 

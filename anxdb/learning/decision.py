@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from anxdb.arrays import Bools, Floats, Ints
 from anxdb.learning.method import Method
 from anxdb.learning.metrics import Scored
-from anxdb.learning.samples import Floats, Ints, Mask
 
 SCORE_MARGIN = 1e-6
 LEAST_SLOPE = 1e-3
@@ -26,12 +26,12 @@ class Decision:
         slope, intercept = self.platt
         return np.asarray(expit(slope * _log_odds(score) + intercept))
 
-    def judge(self, person: Ints, anxious: Mask, raw_score: Floats) -> Scored:
+    def judge(self, person: Ints, anxious: Bools, raw_score: Floats) -> Scored:
         score = self.probability(raw_score)
         return Scored(person, anxious, score, score > self.threshold)
 
 
-def fit_decision(anxious: Mask, score: Floats, method: Method) -> Decision:
+def fit_decision(anxious: Bools, score: Floats, method: Method) -> Decision:
     """The decision that `method` asks for, from the scores of held-out training people."""
     decision = Decision(platt=_fit_platt(anxious, score) if method.probabilities == "calibrated" else None)
     if method.threshold == "tuned":
@@ -39,7 +39,7 @@ def fit_decision(anxious: Mask, score: Floats, method: Method) -> Decision:
     return decision
 
 
-def best_threshold(anxious: Mask, score: Floats) -> float:
+def best_threshold(anxious: Bools, score: Floats) -> float:
     """The midpoint between two scores that gives the highest sum of the two recalls."""
     levels = np.unique(score)
     cuts = (levels[1:] + levels[:-1]) / 2 if len(levels) > 1 else levels
@@ -49,7 +49,7 @@ def best_threshold(anxious: Mask, score: Floats) -> float:
     return float(cuts[np.argmax(cleared - missed)])
 
 
-def _fit_platt(anxious: Mask, score: Floats) -> tuple[float, float]:
+def _fit_platt(anxious: Bools, score: Floats) -> tuple[float, float]:
     from sklearn.linear_model import LogisticRegression
 
     log_odds = _log_odds(score)

@@ -4,22 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from anxdb.arrays import Bools, Floats
 from anxdb.learning.decision import Decision, fit_decision
 from anxdb.learning.metrics import Scored, mean_metrics, must_pool
-from anxdb.learning.model import Model, fit_model, fitting
-from anxdb.learning.outcomes import Evaluation, Finished, Fit, Outcome, digest
-from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_both_classes
-from anxdb.learning.trials import Job, Target, Trial
+from anxdb.learning.model import FittedClassifier, fit_model, fitting
+from anxdb.learning.results import CellResult, Fit, FoldResult, JobResult, digest
+from anxdb.learning.trials import Target, TrainingJob, Trial
+from anxdb.learning.windows import CannotRunError, LabelledWindows, has_both_classes
 
 
-def run_job(job: Job) -> Finished:
+def run_job(job: TrainingJob) -> JobResult:
     """Evaluate every target. One that cannot run gets its reason, and does not stop the others."""
     with fitting():
         runner = _Runner(job)
-        return Finished([runner.outcome(index) for index in range(len(job.targets))], len(runner.fitted))
+        return JobResult([runner.outcome(index) for index in range(len(job.targets))], len(runner.fitted))
 
 
-def refit(job: Job, fold: int = 0) -> Model:
+def refit(job: TrainingJob, fold: int = 0) -> FittedClassifier:
     """The model of one fold of the job's only target (0: of the whole dataset), with its decision."""
     everyone = np.ones(len(job.train), bool)
     trial = Trial(0, everyone, everyone)
@@ -42,13 +43,13 @@ class _Fitted:
 class _Runner:
     """Keeps each model's scores, not the model: a forest grown on dense windows takes tens of megabytes."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: TrainingJob) -> None:
         self.job = job
         self.fitted: dict[str, _Fitted] = {}
         self.decisions: dict[int, Decision] = {}
         self.trials: dict[int, list[Trial]] = {}
         self.reasons: dict[int, str] = {}
-        self.to_score: dict[str, list[tuple[int, Mask]]] = {}
+        self.to_score: dict[str, list[tuple[int, Bools]]] = {}
         for index, target in enumerate(job.targets):
             try:
                 self.trials[index] = job.trials(target)
@@ -58,9 +59,9 @@ class _Runner:
             for trial in self.trials[index] if target.score and not target.within else []:
                 self.to_score.setdefault(digest(trial.train), []).append((index, trial.test))
 
-    def outcome(self, index: int) -> Outcome:
+    def outcome(self, index: int) -> CellResult:
         if index in self.reasons:
-            return Outcome(reason=self.reasons[index])
+            return CellResult(reason=self.reasons[index])
         target, trials, method = self.job.targets[index], self.trials[index], self.job.method
         try:
             evaluations = [self._evaluate(index, target, trial) for trial in trials if target.score]
@@ -68,8 +69,8 @@ class _Runner:
                 trial.fold: self._validate(trial.unseen_fold) for trial in trials if target.validate
             }
         except CannotRunError as error:
-            return Outcome(reason=str(error))
-        outcome = Outcome.of(evaluations, self.job.train, method) if evaluations else Outcome()
+            return CellResult(reason=str(error))
+        outcome = CellResult.of(evaluations, self.job.train, method) if evaluations else CellResult()
         return replace(outcome, validation=validation)
 
     def decision(self, unseen_fold: int) -> Decision:
@@ -82,9 +83,9 @@ class _Runner:
             self.decisions[unseen_fold] = fit_decision(held_out.anxious, held_out.score, self.job.method)
         return self.decisions[unseen_fold]
 
-    def _evaluate(self, index: int, target: Target, trial: Trial) -> Evaluation:
+    def _evaluate(self, index: int, target: Target, trial: Trial) -> FoldResult:
         fitted = self._fit(trial.train)
-        return Evaluation.of(
+        return FoldResult.of(
             trial.fold,
             fitted.fit,
             self.decision(trial.unseen_fold),
@@ -108,13 +109,13 @@ class _Runner:
             for trial in self.job.validation_trials(unseen_fold)
         ]
 
-    def _fit(self, rows: Mask) -> _Fitted:
+    def _fit(self, rows: Bools) -> _Fitted:
         key, job = digest(rows), self.job
         if key not in self.fitted:
             try:
                 model = fit_model(job.train[rows], job.classifier, job.method)
                 fit = Fit.of(model, job.train, rows, with_importances=job.classifier == "C2")
-                wanted: dict[int, Mask] = {}
+                wanted: dict[int, Bools] = {}
                 for index, test in self.to_score.get(key, []):
                     wanted[index] = wanted.get(index, test) | test
                 parts = [(job.targets[index].samples, test) for index, test in wanted.items()]
@@ -125,7 +126,7 @@ class _Runner:
         return self.fitted[key]
 
 
-def _score(model: Model, parts: list[tuple[Samples, Mask]]) -> list[Floats]:
+def _score(model: FittedClassifier, parts: list[tuple[LabelledWindows, Bools]]) -> list[Floats]:
     """Scores for the marked rows of each part, in one call: a call costs more than its rows do."""
     marked = np.concatenate([rows for _, rows in parts])
     score = np.full(len(marked), np.nan)

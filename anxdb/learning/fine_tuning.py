@@ -6,13 +6,14 @@ from itertools import product
 
 import numpy as np
 
+from anxdb.arrays import Bools
 from anxdb.learning.folds import stratified_order
 from anxdb.learning.method import FineTuning, Method
 from anxdb.learning.metrics import auroc
-from anxdb.learning.model import Model, balanced_weights, fit_model, fitting
-from anxdb.learning.outcomes import Evaluation, Finished, Fit, Outcome
-from anxdb.learning.samples import CannotRunError, Mask, Samples, has_both_classes
-from anxdb.learning.trials import Job
+from anxdb.learning.model import FittedClassifier, balanced_weights, fit_model, fitting
+from anxdb.learning.results import CellResult, Fit, FoldResult, JobResult
+from anxdb.learning.trials import TrainingJob
+from anxdb.learning.windows import CannotRunError, LabelledWindows, has_both_classes
 
 # Of every 20 people or windows dealt, three test, three validate and fourteen train.
 ROUND = 20
@@ -20,7 +21,7 @@ TEST_PLACES = (0, 7, 14)
 VALIDATION_PLACES = (1, 8, 15)
 
 
-def fine_tune(job: Job) -> Finished:
+def fine_tune(job: TrainingJob) -> JobResult:
     """Search the grid on the source, train further on 70% of the target, stop by 15% and test on the rest.
 
     The summary adds `auroc_before`, on the same test windows, and the `epochs` of further training kept.
@@ -38,18 +39,18 @@ def fine_tune(job: Job) -> Finished:
             model, epochs = _train_further(pretrained, target[tuning], target[validation], method)
             before, after = (each.score(target.X[test]) for each in (pretrained, model))
     except CannotRunError as error:
-        return Finished([Outcome(reason=str(error))], 0)
+        return JobResult([CellResult(reason=str(error))], 0)
     fit = Fit.of(model, job.train, source_rows)
     trained_on = np.union1d(source.person, target.person[tuning])
     fit = replace(fit, windows=fit.windows + int(tuning.sum()), people=len(trained_on))
-    evaluation = Evaluation.of(0, fit, model.decision, trained_on, target[test], after)
-    outcome = Outcome.of(
+    evaluation = FoldResult.of(0, fit, model.decision, trained_on, target[test], after)
+    outcome = CellResult.of(
         [evaluation], source, method, auroc_before=auroc(target.anxious[test], before), epochs=epochs
     )
-    return Finished([outcome], settings.fits)
+    return JobResult([outcome], settings.fits)
 
 
-def split_70_15_15(samples: Samples, method: Method) -> tuple[Mask, Mask, Mask]:
+def split_70_15_15(samples: LabelledWindows, method: Method) -> tuple[Bools, Bools, Bools]:
     """Stratified training, validation and test rows: of whole people, if that is how the method folds."""
     unit = samples.person if method.splits_people else np.arange(len(samples))
     order = stratified_order(unit, samples.anxious, method.seed)
@@ -63,7 +64,7 @@ def split_70_15_15(samples: Samples, method: Method) -> tuple[Mask, Mask, Mask]:
     return parts
 
 
-def _search_grid(source: Samples, settings: FineTuning, method: Method) -> Model:
+def _search_grid(source: LabelledWindows, settings: FineTuning, method: Method) -> FittedClassifier:
     train = split_70_15_15(source, method)[0]
 
     def held_out_auroc(point: dict[str, float]) -> float:
@@ -77,8 +78,8 @@ def _search_grid(source: Samples, settings: FineTuning, method: Method) -> Model
 
 
 def _train_further(
-    pretrained: Model, tuning: Samples, validation: Samples, method: Method
-) -> tuple[Model, int]:
+    pretrained: FittedClassifier, tuning: LabelledWindows, validation: LabelledWindows, method: Method
+) -> tuple[FittedClassifier, int]:
     """The model after the number of epochs that suits `validation` best. It keeps the source's scaling."""
     model = deepcopy(pretrained)
     inputs = model.pipeline[:-1].transform(model.inputs(tuning.X))
@@ -91,5 +92,5 @@ def _train_further(
     return best
 
 
-def _auroc(model: Model, samples: Samples) -> float:
+def _auroc(model: FittedClassifier, samples: LabelledWindows) -> float:
     return auroc(samples.anxious, model.score(samples.X)) or 0.0

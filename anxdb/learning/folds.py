@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from anxdb.learning.samples import CannotRunError, Ints, Mask
+from anxdb.arrays import Bools, Ints
+from anxdb.learning.windows import CannotRunError
 
 
-def stratified_order(unit: Ints, anxious: Mask, seed: int) -> Ints:
+def stratified_order(unit: Ints, anxious: Bools, seed: int) -> Ints:
     """The distinct units, shuffled within three runs: always anxious, sometimes anxious, never anxious.
 
     The units that hold either class are then neighbours, so dealing them out spreads both classes evenly.
@@ -18,11 +19,11 @@ def stratified_order(unit: Ints, anxious: Mask, seed: int) -> Ints:
     return units[np.argsort(run, kind="stable")]
 
 
-def people_in_rarer_class(person: Ints, anxious: Mask) -> int:
+def people_in_rarer_class(person: Ints, anxious: Bools) -> int:
     return min(len(np.unique(person[anxious])), len(np.unique(person[~anxious])))
 
 
-def assign_people(person: Ints, anxious: Mask, folds: int, seed: int) -> dict[int, int]:
+def assign_people(person: Ints, anxious: Bools, folds: int, seed: int) -> dict[int, int]:
     """Each person's fold, counted from 1. There are fewer folds if that is what gives each both classes."""
     folds = max(1, min(folds, people_in_rarer_class(person, anxious)))
     return {
@@ -39,7 +40,7 @@ def folds_of(person: Ints, assignment: Mapping[int, int]) -> Ints:
     ]
 
 
-def window_folds(anxious: Mask, folds: int, shuffle_seed: int | None) -> Ints:
+def window_folds(anxious: Bools, folds: int, shuffle_seed: int | None) -> Ints:
     """Each row's fold when windows are stratified with no regard to whose they are."""
     from sklearn.model_selection import StratifiedKFold
 

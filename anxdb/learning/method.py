@@ -16,7 +16,7 @@ CLASSIFIERS = {
 }
 
 
-class Step(Section):
+class EstimatorStep(Section):
     """A scikit-learn class and its arguments. An argument that is a table with a `class` is a step too."""
 
     path: str = Field(alias="class")
@@ -26,7 +26,7 @@ class Step(Section):
 class Estimator(Section):
     """A user's own classifier: any transformers, then the classifier itself."""
 
-    steps: tuple[Step, ...] = Field(min_length=1)
+    steps: tuple[EstimatorStep, ...] = Field(min_length=1)
 
 
 class FeatureSet(Section):
@@ -48,7 +48,7 @@ class Selection(Section):
     max_correlation: float = Field(default=0.75, gt=0, le=1)
 
 
-class Calibration(Section):
+class BaselineCorrection(Section):
     """Expressing each window relative to the same person's other windows.
 
     Features are compared as logarithms if `log`, except those named in `square_root`. A baseline activity
@@ -98,7 +98,7 @@ class Method(Section):
     svm_max_windows: int = Field(default=10_000, ge=100)
     resamples: int = Field(default=1000, ge=100, le=100_000)
     selection: Selection | None = None
-    calibration: Calibration = Calibration()
+    calibration: BaselineCorrection = BaselineCorrection()
     fine_tuning: FineTuning | None = None
 
     @property
@@ -120,7 +120,7 @@ class Method(Section):
         return self
 
 
-class Analysis(Method):
+class ExperimentSettings(Method):
     """A method with its feature recipe and its own definitions: an experiment's recipe less its grid."""
 
     features: str = "default"

@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from anxdb.learning.samples import Floats, Ints, Mask, has_both_classes
+from anxdb.arrays import Bools, Floats, Ints
+from anxdb.learning.windows import has_both_classes
 
 METRICS = ("auroc", "recall_anxious", "recall_non_anxious", "accuracy", "precision", "f1")
 PEOPLE_PER_BLOCK = 128
@@ -18,11 +19,11 @@ class Scored:
     """One model's verdict on its test windows."""
 
     person: Ints
-    anxious: Mask
+    anxious: Bools
     score: Floats
-    predicted: Mask
+    predicted: Bools
 
-    def __getitem__(self, rows: Mask | Ints) -> Self:
+    def __getitem__(self, rows: Bools | Ints) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
     @classmethod
@@ -30,7 +31,7 @@ class Scored:
         return cls(**{name: np.concatenate([vars(each)[name] for each in parts]) for name in vars(parts[0])})
 
 
-def auroc(anxious: Mask, score: Floats) -> float | None:
+def auroc(anxious: Bools, score: Floats) -> float | None:
     """The chance that an anxious window outscores a non-anxious one, a tie counting half."""
     if not has_both_classes(anxious):
         return None

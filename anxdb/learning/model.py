@@ -14,16 +14,17 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
+from anxdb.arrays import Bools, Floats, Ints
 from anxdb.learning.classifiers import build
 from anxdb.learning.decision import Decision
 from anxdb.learning.folds import stratified_order
 from anxdb.learning.method import Estimator, Method
-from anxdb.learning.samples import CannotRunError, Floats, Ints, Mask, Samples, has_both_classes
 from anxdb.learning.selection import select_features
+from anxdb.learning.windows import CannotRunError, LabelledWindows, has_both_classes
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedClassifier:
     """A fitted pipeline, which reads `columns` of the features that it was offered, as `dtype`."""
 
     pipeline: Pipeline
@@ -56,7 +57,9 @@ class Model:
         }
 
 
-def fit_model(train: Samples, classifier: str | Estimator, method: Method, **overrides: Any) -> Model:
+def fit_model(
+    train: LabelledWindows, classifier: str | Estimator, method: Method, **overrides: Any
+) -> FittedClassifier:
     """Select, impute, scale and fit, on `train` alone. `overrides` are parameters of the classifier."""
     if not has_both_classes(train.anxious):
         raise CannotRunError("too few people: a training fold has only one class")
@@ -68,13 +71,15 @@ def fit_model(train: Samples, classifier: str | Estimator, method: Method, **ove
     if overrides:
         last.set_params(**overrides)
     weighted = method.class_weights == "balanced" and has_fit_parameter(last, "sample_weight")
-    model = Model(pipeline, columns, "float32" if classifier == "DNN" else "float64", weighted, len(train))
+    model = FittedClassifier(
+        pipeline, columns, "float32" if classifier == "DNN" else "float64", weighted, len(train)
+    )
     weights = {f"{last_name}__sample_weight": balanced_weights(train.anxious)} if weighted else {}
     pipeline.fit(model.inputs(train.X), train.anxious.astype(int), **weights)
     return model
 
 
-def balanced_weights(anxious: Mask) -> Floats:
+def balanced_weights(anxious: Bools) -> Floats:
     """Weights that average 1 and give each class half of the total."""
     share = float(anxious.mean())
     return np.where(anxious, 0.5 / share, 0.5 / (1 - share))
@@ -94,7 +99,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _even_sample(anxious: Mask, size: int, seed: int) -> Ints:
+def _even_sample(anxious: Bools, size: int, seed: int) -> Ints:
     order = stratified_order(np.arange(len(anxious)), anxious, seed)
     return np.sort(order[np.linspace(0, len(order) - 1, size).astype(int)])
 

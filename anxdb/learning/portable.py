@@ -12,8 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree._tree import TREE_LEAF, Tree
 
+from anxdb.arrays import Bools, Ints
 from anxdb.errors import AnxdbError
-from anxdb.learning.samples import Ints, Mask
 
 STEPS = "steps.skops"
 BOOSTER = "xgboost.json"
@@ -128,7 +128,7 @@ def _is_sound(value: object) -> bool:
     return True
 
 
-def _links_stay_inside(is_leaf: Mask, left: Ints, right: Ints, feature: Ints, features: int) -> bool:
+def _links_stay_inside(is_leaf: Bools, left: Ints, right: Ints, feature: Ints, features: int) -> bool:
     forks = np.flatnonzero(~is_leaf)
     children, read = np.array([left[forks], right[forks]]), feature[forks]
     return bool(

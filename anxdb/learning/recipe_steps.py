@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from anxdb.errors import AnxdbError, suggest
-from anxdb.learning.method import Step
+from anxdb.learning.method import EstimatorStep
 from anxdb.learning.recipe_classes import RECIPE_CLASSES
 
 # Each names a folder, a function or an attribute to fetch, or hands arguments to a function unchecked.
@@ -16,7 +16,7 @@ _NOT_DATA = {
 _NOT_SAVED = {"categorical_features", "missing"}
 
 
-def instantiate(step: Step, seed: int, *, nested: bool = False) -> Any:
+def instantiate(step: EstimatorStep, seed: int, *, nested: bool = False) -> Any:
     """The step's estimator, unfitted. An unset `random_state` takes the seed."""
     kind = _estimator_class(step.path, nested)
     for name in step.parameters:
@@ -45,7 +45,7 @@ def instantiate(step: Step, seed: int, *, nested: bool = False) -> Any:
 def _argument(value: Any, seed: int) -> Any:
     """A recipe's value as scikit-learn wants it: nested steps built, and arrays of plain values as tuples."""
     if isinstance(value, dict) and "class" in value:
-        return instantiate(Step.checked(value, "A nested estimator"), seed, nested=True)
+        return instantiate(EstimatorStep.checked(value, "A nested estimator"), seed, nested=True)
     if isinstance(value, list):
         items = [_argument(each, seed) for each in value]
         return items if any(isinstance(each, list) for each in value) else tuple(items)

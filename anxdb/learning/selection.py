@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.learning.method import Selection
-from anxdb.learning.samples import CannotRunError, Floats, Ints
+from anxdb.learning.windows import CannotRunError
 
 
 def select_features(X: Floats, selection: Selection) -> Ints:

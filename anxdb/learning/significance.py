@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anxdb.learning.metrics import Scored, draw_people, interval, must_pool, resample_auroc
-from anxdb.learning.samples import Samples
+from anxdb.learning.windows import LabelledWindows
 
 
 class Difference(NamedTuple):
@@ -41,7 +41,7 @@ def compare_aurocs(
     return Difference(len(people), *observed, *interval(change[1:]))
 
 
-def permute_labels(samples: Samples, generator: np.random.Generator) -> Samples:
+def permute_labels(samples: LabelledWindows, generator: np.random.Generator) -> LabelledWindows:
     """The same windows under labels that mean nothing, but cling together as the real ones do.
 
     People with one label trade it among themselves. Anyone with both has theirs shuffled over their own

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from anxdb.arrays import Bools, Ints
 from anxdb.learning.folds import folds_of, window_folds
 from anxdb.learning.method import Estimator, Method
-from anxdb.learning.samples import CannotRunError, Ints, Mask, Samples, has_both_classes
+from anxdb.learning.windows import CannotRunError, LabelledWindows, has_both_classes
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Target:
     `validate` asks also how the classifier does on held-out training people. Without `score`, that is all.
     """
 
-    samples: Samples
+    samples: LabelledWindows
     within: bool
     overlaps: bool
     score: bool = True
@@ -32,20 +33,20 @@ class Trial:
     """
 
     fold: int
-    train: Mask
-    test: Mask
+    train: Bools
+    test: Bools
     unseen_fold: int = 0
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     """One classifier on one dataset's features, with every test set that its models are to score.
 
     `assignment` gives each person of the dataset a fold. It is the same for all features and classifiers,
     so that they can be compared fold by fold.
     """
 
-    train: Samples
+    train: LabelledWindows
     assignment: dict[int, int]
     classifier: str | Estimator
     method: Method
@@ -98,7 +99,7 @@ class Job:
     def validates(self, target: Target) -> bool:
         return target.validate or self.method.tunes_decision
 
-    def training_sets(self, target: Target) -> list[Mask]:
+    def training_sets(self, target: Target) -> list[Bools]:
         """The rows of every fit that `target` needs, some perhaps more than once."""
         trials = self.trials(target)
         unseen_folds = sorted({trial.unseen_fold for trial in trials}) if self.validates(target) else []

@@ -8,19 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from anxdb.learning.folds import assign_people
-from anxdb.learning.outcomes import Finished
+from anxdb.learning.results import JobResult
 from anxdb.learning.significance import permute_labels
-from anxdb.learning.trials import Job
+from anxdb.learning.trials import TrainingJob
 
 
-def work_on(job: Job) -> Finished:
+def work_on(job: TrainingJob) -> JobResult:
     from anxdb.learning.evaluate import run_job
     from anxdb.learning.fine_tuning import fine_tune
 
     return fine_tune(job) if job.fine_tunes else run_job(job)
 
 
-def permuted_aurocs(task: tuple[Job, range]) -> list[float]:
+def permuted_aurocs(task: tuple[TrainingJob, range]) -> list[float]:
     """The AUROC of a job's only target under each numbered permutation of the labels that can be run."""
     job, numbers = task
     method, target, aurocs = job.method, job.targets[0], []

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
 from anxdb.parallel import Workers
 from anxdb.readers.layout import MISSING, Layout, open_bytes
-from anxdb.readers.recording import FloatArray
 from anxdb.readers.text import SEPARATORS
 
 BLOCK_BYTES = 1 << 22
@@ -22,9 +22,7 @@ _BAD_CELL = re.compile(r"column #(\d+): Row #(\d+): .*invalid value '(.*)'", re.
 _BAD_ROW = re.compile(r"Row #(\d+): Expected (\d+) columns, got (\d+)")
 
 
-def read_blocks(
-    layout: Layout, types: Mapping[int, pa.DataType]
-) -> Iterator[dict[int, FloatArray | pa.Array]]:
+def read_blocks(layout: Layout, types: Mapping[int, pa.DataType]) -> Iterator[dict[int, Floats | pa.Array]]:
     """The columns at the given positions: numbers as NumPy arrays with NaN, and text as Arrow arrays."""
     lines_before = 0
     parse = partial(_parse, layout, types)
@@ -40,7 +38,7 @@ def read_blocks(
         raise AnxdbError(_explain(str(error), layout, lines_before)) from None
 
 
-def to_floats(column: pa.Array) -> FloatArray:
+def to_floats(column: pa.Array) -> Floats:
     """A float64 column with NaN for null. `to_numpy` would import pandas, which is slow."""
     if column.null_count:
         return np.asarray(pa.RecordBatch.from_arrays([column], ["value"]).to_tensor(null_to_nan=True))[:, 0]

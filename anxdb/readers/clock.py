@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
-from anxdb.readers.recording import MAX_SAMPLES, FloatArray
+from anxdb.readers.recording import MAX_SAMPLES
 
 LIKELY_TICKS_S = 1, 0.1, 0.01, 0.001
 LAG = 16
@@ -27,10 +28,10 @@ class Clock:
         self.first_s = self._last_s = 0.0
         self._tick_s = self._longest_step_s = 0.0
         self._after_gap: list[np.ndarray] = []
-        self._gap_steps_s: list[FloatArray] = []
-        self._anchors_s: list[FloatArray] = []
+        self._gap_steps_s: list[Floats] = []
+        self._anchors_s: list[Floats] = []
 
-    def add(self, times_s: FloatArray) -> None:
+    def add(self, times_s: Floats) -> None:
         if not self.count:
             self.first_s = self._last_s = float(times_s[0])
             self._tick_s, self._longest_step_s = _ordinary_steps(times_s[:20_000])
@@ -60,7 +61,7 @@ class Clock:
         fitting = (rate for rate in likely(measured) if rate and abs(steps / rate - span_s) <= doubt_s)
         return float(next(fitting, measured))
 
-    def spread(self, values: FloatArray, rate: float) -> FloatArray:
+    def spread(self, values: Floats, rate: float) -> Floats:
         """`values` at even steps of time, with NaN for each dropped sample. The array is reused."""
         span_s = self._last_s - self.first_s
         if span_s * rate > MAX_SAMPLES:
@@ -88,7 +89,7 @@ class Clock:
         return np.asarray(np.interp(wanted, np.arange(len(values)), values))
 
 
-def _ordinary_steps(times_s: FloatArray) -> tuple[float, float]:
+def _ordinary_steps(times_s: Floats) -> tuple[float, float]:
     """What the timestamps are rounded to, and the longest step that means that no sample was lost."""
     steps = np.diff(times_s)
     if not len(steps):

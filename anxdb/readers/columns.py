@@ -8,12 +8,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pyarrow as pa
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
 from anxdb.features.definitions import KINDS
 from anxdb.readers.blocks import read_blocks, to_floats
 from anxdb.readers.clock import Clock, round_rates
 from anxdb.readers.layout import NUMBER, Layout
-from anxdb.readers.recording import MAX_SAMPLES, FloatArray, Hints, Recording
+from anxdb.readers.recording import MAX_SAMPLES, Hints, Recording
 from anxdb.readers.text import words
 from anxdb.readers.units import abbreviate, ms_per_unit, unit_in_name
 
@@ -69,7 +70,7 @@ class TimeColumn:
             f"Pass --rate, or rename the column {name}_s or {name}_ms."
         )
 
-    def to_seconds(self, column: FloatArray | pa.Array) -> FloatArray:
+    def to_seconds(self, column: Floats | pa.Array) -> Floats:
         if self.seconds:
             return column * self.seconds
         import pyarrow.compute as compute
@@ -138,14 +139,14 @@ def read_columns(
     return recordings
 
 
-def _without_padding(values: FloatArray) -> FloatArray:
+def _without_padding(values: Floats) -> Floats:
     """Drop the empty rows that end a column."""
     if not len(values) or not np.isnan(values[-1]):
         return values
     return values[: len(values) - int(np.isnan(values[::-1]).argmin())]
 
 
-def _with_missing_time(signal: str, intervals: FloatArray, times_s: FloatArray) -> FloatArray:
+def _with_missing_time(signal: str, intervals: Floats, times_s: Floats) -> Floats:
     """Keep the time that passed where beats are missing, as one long interval."""
     known, scale = intervals > 0, ms_per_unit(signal, intervals)
     intervals, times_s = intervals[known], times_s[known]

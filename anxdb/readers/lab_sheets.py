@@ -8,7 +8,7 @@ from typing import Protocol
 from anxdb.errors import AnxdbError
 from anxdb.features.definitions import KINDS
 from anxdb.readers.channels import signal_named
-from anxdb.readers.sheets import EMPTY, Kind, Sheet
+from anxdb.readers.sheets import EMPTY, Sheet, SheetKind
 from anxdb.readers.text import fold, words
 
 _ID = "( ?(id|code|number|no|name))?"
@@ -17,7 +17,7 @@ _ACTIVITY = f"activity{_ID}", f"(task|phase){_ID}", r"(which|what|select the) (a
 _SESSION = (f"session{_ID}",)
 _START = ("start( ?(time|date ?time|timestamp))?|started( at)?", "begin|onset|from")
 
-PARTICIPANTS = Kind(
+PARTICIPANTS = SheetKind(
     "participants",
     ["participant"],
     {
@@ -28,7 +28,7 @@ PARTICIPANTS = Kind(
         "home_location": ["home ?location", "home|location"],
     },
 )
-ACTIVITIES = Kind(
+ACTIVITIES = SheetKind(
     "activities",
     ["participant", "activity"],
     {
@@ -44,12 +44,12 @@ ACTIVITIES = Kind(
         "eda_device": ["(eda|gsr) ?device"],
     },
 )
-RESPONSES = Kind(
+RESPONSES = SheetKind(
     "responses",
     ["participant", "activity"],
     {"participant": _PARTICIPANT, "activity": _ACTIVITY, "session": _SESSION, "repeat": ["repeat"]},
 )
-RECORDINGS = Kind(
+RECORDINGS = SheetKind(
     "recordings",
     ["participant", "file"],
     {
@@ -79,7 +79,7 @@ _WORDED_ANSWER = re.compile(
 )
 
 
-class Question(Protocol):
+class AnswerScale(Protocol):
     """What a sheet needs to know of a questionnaire's item."""
 
     code: str
@@ -137,7 +137,7 @@ def parse_label(text: str) -> int:
     return LABELS[key]
 
 
-def parse_answer(text: str, question: Question) -> int | None:
+def parse_answer(text: str, question: AnswerScale) -> int | None:
     """An answer written as `5`, `Strongly Agree (5)`, `5 - Strongly Agree` or `Strongly Agree`."""
     if text.casefold() in EMPTY:
         return None
@@ -158,7 +158,7 @@ def parse_answer(text: str, question: Question) -> int | None:
     return parse_whole(text, question.code)
 
 
-def question_columns(sheet: Sheet, questions: Sequence[Question]) -> dict[str, int]:
+def question_columns(sheet: Sheet, questions: Sequence[AnswerScale]) -> dict[str, int]:
     """Each question's column, by its code. A header may give the question's wording, its code or both."""
     found: dict[str, list[int]] = {question.code: [] for question in questions}
     for index in sheet.other_columns:

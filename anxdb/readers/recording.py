@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from numpy.typing import NDArray
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
-
-FloatArray = NDArray[np.float64]
 
 MAX_SAMPLES = 200_000_000
 
@@ -37,7 +35,7 @@ class Recording:
     """
 
     signal: str
-    values: FloatArray
+    values: Floats
     column: str
     rate: float | None = None
     unit: str | None = None

@@ -28,7 +28,7 @@ Grid = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Kind:
+class SheetKind:
     """A kind of sheet. Each column has patterns for the words of its header, the surest first."""
 
     name: str
@@ -64,7 +64,7 @@ class Sheet:
     rows: list[Row]
 
 
-def read_sheet(path: Path, kind: Kind) -> Sheet:
+def read_sheet(path: Path, kind: SheetKind) -> Sheet:
     """The rows below the header, without the empty ones."""
     with reading(path, MAX_SHEET_BYTES):
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -100,7 +100,7 @@ def find_sheet(folder: Path, name: str) -> Path | None:
     return found[0] if found else None
 
 
-def _columns(header: list[str], kind: Kind) -> dict[str, int]:
+def _columns(header: list[str], kind: SheetKind) -> dict[str, int]:
     found = kind.locate(header)
     if missing := [name for name in kind.required if name not in found]:
         has = f"Its header is: {', '.join(filter(None, header))[:200]}. " if found else ""
@@ -115,20 +115,20 @@ def _columns(header: list[str], kind: Kind) -> dict[str, int]:
     return {name: places[0] for name, places in found.items()}
 
 
-def _fit(row: Sequence[str], kind: Kind) -> tuple[int, int]:
+def _fit(row: Sequence[str], kind: SheetKind) -> tuple[int, int]:
     found = kind.locate(row[:MAX_COLUMNS])
     return sum(name in found for name in kind.required), len(found)
 
 
-def _header_row(grid: Grid, kind: Kind) -> int:
+def _header_row(grid: Grid, kind: SheetKind) -> int:
     return max(range(min(len(grid), HEADER_WITHIN_ROWS)), key=lambda n: _fit(grid[n], kind), default=0)
 
 
-def _best_fit(grid: Grid, kind: Kind) -> tuple[int, int]:
+def _best_fit(grid: Grid, kind: SheetKind) -> tuple[int, int]:
     return max((_fit(row, kind) for row in grid[:HEADER_WITHIN_ROWS]), default=(0, 0))
 
 
-def _read_text(path: Path, kind: Kind) -> Grid:
+def _read_text(path: Path, kind: SheetKind) -> Grid:
     data = path.read_bytes()
     text = data.decode(detect_encoding(data))
 
@@ -151,7 +151,7 @@ def _read_text(path: Path, kind: Kind) -> Grid:
     return grid
 
 
-def _read_workbook(path: Path, kind: Kind) -> Grid:
+def _read_workbook(path: Path, kind: SheetKind) -> Grid:
     """The worksheet that is named after the kind, or else the only one with its columns."""
     from xml.etree.ElementTree import ParseError
 

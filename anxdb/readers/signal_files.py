@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
 from functools import cache
 from importlib import import_module
 from itertools import groupby
@@ -11,16 +12,32 @@ from types import ModuleType
 
 import numpy as np
 
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, suggest
 from anxdb.features.definitions import KINDS
 from anxdb.readers import formats
 from anxdb.readers.files import reading
 from anxdb.readers.formats import table
 from anxdb.readers.layout import read_head
 from anxdb.readers.recording import Hints, Recording
+from anxdb.readers.times import parse_instant
 from anxdb.readers.units import recognise, standardise
 
 RATE_TOLERANCE = 0.01
+
+
+def checked_hints(
+    signal: str | None,
+    column: str | None,
+    rate: float | None,
+    unit: str | None,
+    start: str | datetime | None = None,
+    zone: tzinfo = UTC,
+) -> Hints:
+    """What a caller says about a file. A `start` that states no time zone is in `zone`."""
+    if signal and signal.lower() not in KINDS:
+        raise AnxdbError(f"There is no kind of signal {signal!r}. {suggest(signal, KINDS)}")
+    started_at = parse_instant(str(start), zone) if start else None
+    return Hints(signal.lower() if signal else None, column or None, rate, unit or None, started_at)
 
 
 def read_signals(path: Path, hints: Hints | None = None) -> list[Recording]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
 from anxdb.features.definitions import KINDS
-from anxdb.readers.recording import FloatArray, Recording
+from anxdb.readers.recording import Recording
 from anxdb.readers.text import fold, words
 
 SPELLINGS = {
@@ -36,7 +37,7 @@ def unit_in_name(name: str, signal: str) -> str | None:
     return recognise("".join(after_first[-2:]), signal) or recognise("".join(after_first[-1:]), signal)
 
 
-def ms_per_unit(signal: str, intervals: FloatArray) -> float:
+def ms_per_unit(signal: str, intervals: Floats) -> float:
     """The milliseconds in one unit of a list of intervals, which their size tells beyond doubt."""
     kind = KINDS[signal]
     return kind.units[kind.guess_unit(_typical(intervals)) or kind.unit].factor
@@ -72,7 +73,7 @@ def require_unit(recording: Recording) -> None:
         raise AnxdbError(f"it does not give the unit of {recording.column} as one of {units}. Pass --unit.")
 
 
-def _typical(values: FloatArray) -> float:
+def _typical(values: Floats) -> float:
     some = values[:: len(values) // 1000 + 1]
     some = some[~np.isnan(some)]
     return float(np.median(some)) if len(some) else 0.0

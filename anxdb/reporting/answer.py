@@ -6,7 +6,7 @@ from math import comb
 from statistics import median
 from typing import Any
 
-Result = Mapping[str, Any]
+AnswerRow = Mapping[str, Any]
 
 CHANCE = 0.5
 # Resampling fewer people than this gives intervals far too narrow: three can give 1.00 to 1.00.
@@ -18,7 +18,7 @@ USEFUL_AUROC = 0.7
 
 
 @dataclass(frozen=True)
-class Answer:
+class Verdict:
     """A one-line verdict, the evidence for it, and its limits."""
 
     verdict: str
@@ -26,12 +26,12 @@ class Answer:
     limits: list[str]
 
 
-def beats_chance(result: Result) -> bool:
+def beats_chance(result: AnswerRow) -> bool:
     """Whether the whole interval is above chance, and rests on enough people to be believed."""
     return bool(result["test_people"] >= LEAST_PEOPLE and (result["auroc_low"] or 0) > CHANCE)
 
 
-def answer(results: Sequence[Result]) -> Answer:
+def answer(results: Sequence[AnswerRow]) -> Verdict:
     """Sum up the rows of `reported_answers`."""
     scored = [each for each in results if each["auroc"] is not None]
     within = [each for each in scored if each["train"] == each["test"]]
@@ -43,10 +43,10 @@ def answer(results: Sequence[Result]) -> Answer:
         "Across datasets, on the people trained on": [each for each in across if each["shares_people"]],
     }
     findings = [f"{kind}: {_summary(own)}" for kind, own in kinds.items() if own]
-    return Answer(_verdict(within, across), findings, _limits(scored, len(results) - len(scored)))
+    return Verdict(_verdict(within, across), findings, _limits(scored, len(results) - len(scored)))
 
 
-def _verdict(within: Sequence[Result], across: Sequence[Result]) -> str:
+def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
     if not (within or across):
         return "Unknown: no model could be tested."
     # Transfers to the people trained on say less, and so count only when there are no others.
@@ -83,7 +83,7 @@ def _verdict(within: Sequence[Result], across: Sequence[Result]) -> str:
     )
 
 
-def _control_matches(win: Result) -> bool:
+def _control_matches(win: AnswerRow) -> bool:
     return bool((win["control_auroc"] or 0) >= win["auroc_low"])
 
 
@@ -95,7 +95,7 @@ def _luck(wins: int, tests: int) -> float:
     return 1 - sum(fewer)
 
 
-def _summary(results: Sequence[Result]) -> str:
+def _summary(results: Sequence[AnswerRow]) -> str:
     if len(results) == 1:
         return f"{_one(results[0])}."
     aurocs = [each["auroc"] for each in results]
@@ -105,7 +105,7 @@ def _summary(results: Sequence[Result]) -> str:
     )
 
 
-def _one(result: Result) -> str:
+def _one(result: AnswerRow) -> str:
     where = result["train"] if result["train"] == result["test"] else f"{result['train']} to {result['test']}"
     low, high = result["auroc_low"], result["auroc_high"]
     interval = "" if low is None else f" (95% interval {low:.2f} to {high:.2f})"
@@ -115,7 +115,7 @@ def _one(result: Result) -> str:
     )
 
 
-def _limits(scored: Sequence[Result], unscored: int) -> list[str]:
+def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
     if not scored:
         return []
     limits = [

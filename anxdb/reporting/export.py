@@ -54,7 +54,7 @@ def write_files(
             )
         types = {row[0]: row[1] for row in duck.execute(f"describe {sql_name(name)}").fetchall()}
         columns = ", ".join(
-            _inert(column) if kind == "csv" and stored == "VARCHAR" else sql_name(column)
+            _escape_formulas(column) if kind == "csv" and stored == "VARCHAR" else sql_name(column)
             for column, stored in types.items()
         )
         target = sql_text(folder / f"{name}.{kind}")
@@ -68,6 +68,6 @@ def write_files(
         path.chmod(PRIVATE_FILE)
 
 
-def _inert(column: str) -> str:
+def _escape_formulas(column: str) -> str:
     name = sql_name(column)
     return f"if(regexp_matches({name}, {sql_text(FORMULA_PATTERN)}), '''' || {name}, {name}) as {name}"

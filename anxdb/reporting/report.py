@@ -10,7 +10,7 @@ from anxdb.bundled import REPORTS
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.report_files import PAGE
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.errors import AnxdbError
 from anxdb.progress import track
 from anxdb.reporting.facts import FACT_QUERIES, Facts
@@ -42,7 +42,7 @@ class Report:
     left_out: list[tuple[str, str]]
 
 
-def gather(study: Study, experiment: str, caveats: Sequence[str], *, figures: bool = True) -> Report:
+def gather(study: Storage, experiment: str, caveats: Sequence[str], *, figures: bool = True) -> Report:
     """Run the bundled scripts and the study's own. `caveats` are the settings that flatter the results."""
     table_scripts = read_scripts(REPORTS, study.root / OWN_SCRIPTS)
     figure_scripts = read_scripts(REPORTS / "figures")

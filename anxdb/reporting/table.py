@@ -15,7 +15,7 @@ BOLD_MARK = " *"
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     value: Any
     text: str
     bold: bool
@@ -49,7 +49,7 @@ class Table:
         return [column.rpartition(HEADING_SEPARATOR)[2] for column in self.columns]
 
     @cached_property
-    def cells(self) -> list[list[Cell]]:
+    def cells(self) -> list[list[TableCell]]:
         return [[_cell(value, place) for place, value in enumerate(row)] for row in self.rows]
 
     @property
@@ -71,15 +71,15 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
-def _cell(value: object, place: int) -> Cell:
+def _cell(value: object, place: int) -> TableCell:
     if isinstance(value, str) and place and value.endswith(BOLD_MARK):
         text = value.removesuffix(BOLD_MARK)
-        return Cell(text, _one_line(text), bold=True)
+        return TableCell(text, _one_line(text), bold=True)
     if isinstance(value, str) and place and _NUMBER.fullmatch(value):
-        return Cell(Decimal(value), value, bold=False)
+        return TableCell(Decimal(value), value, bold=False)
     if isinstance(value, float):
-        return Cell(value, f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}", bold=False)
-    return Cell(value, "" if value is None else _one_line(str(value)), bold=False)
+        return TableCell(value, f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}", bold=False)
+    return TableCell(value, "" if value is None else _one_line(str(value)), bold=False)
 
 
 def _one_line(text: str) -> str:

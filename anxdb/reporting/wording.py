@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from anxdb.db.models.descriptions import MAPPED_WINDOWS, MEASURED_WINDOWS
+from anxdb.db.tables.descriptions import MAPPED_WINDOWS, MEASURED_WINDOWS
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.reporting.facts import Facts
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from anxdb.arrays import Floats, Ints, Samples
 from anxdb.signals import qrs
-from anxdb.signals.kernels import Floats, Ints, Samples
 from anxdb.signals.sampling import bridge, checked_samples, resample, stuck
 from anxdb.signals.stretches import Problem, Stretch, runs, seconds_within
 from anxdb.spans import Span

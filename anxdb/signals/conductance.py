@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
-from anxdb.signals.kernels import Bools, Floats, Samples, kernel
+from anxdb.arrays import Bools, Floats, Samples
+from anxdb.signals.kernels import kernel
 from anxdb.signals.sampling import bridge, butterworth, passband_hz, resample, stuck
 from anxdb.signals.stretches import Problem, Stretch, seconds_within
 from anxdb.spans import Span
@@ -38,7 +39,7 @@ NOISE_SPAN_S = 61
 
 
 @dataclass(frozen=True)
-class Responses:
+class SkinResponses:
     """Skin conductance responses in order of time. Recovery is NaN if it is cut short or takes too long."""
 
     peak_s: Floats
@@ -55,7 +56,7 @@ class Conductance:
     rate: float
     clean: Floats
     level: Floats
-    responses: Responses
+    responses: SkinResponses
     unusable: list[Stretch]
 
 
@@ -67,7 +68,7 @@ def analyse_eda(
     raw, unusable = bridge(eda_us, rate, faults, excluded, NEGLIGIBLE_DROPOUT_S)
     clean = resample(raw, rate, RATE_HZ, CUTOFF_HZ)
     if not len(clean):
-        return Conductance(raw, rate, clean, clean, Responses(*np.empty((4, 0))), unusable)
+        return Conductance(raw, rate, clean, clean, SkinResponses(*np.empty((4, 0))), unusable)
     level = butterworth(clean, RATE_HZ, "lowpass", LEVEL_HZ, pad_s=60)
 
     floor_us = min_amplitude_us * np.minimum(level[::RATE_HZ] / FULL_FLOOR_FROM_US, 1)
@@ -82,7 +83,7 @@ def _lifted(eda_us: Samples, rate: float) -> Bools:
     return eda_us < np.repeat(least_us, second)[: len(eda_us)]
 
 
-def _responses(clean: Floats, rate: float, floor_us: Floats, unusable: list[Stretch]) -> Responses:
+def _responses(clean: Floats, rate: float, floor_us: Floats, unusable: list[Stretch]) -> SkinResponses:
     """The rises that pass each second's `floor_us`, stand out from the noise, and lie in sound signal."""
     smooth = gaussian_filter1d(clean, SMOOTHING_S * RATE_HZ)
     noise_us = _noise_us(clean - smooth, rate)
@@ -96,7 +97,7 @@ def _responses(clean: Floats, rate: float, floor_us: Floats, unusable: list[Stre
     sound &= ~(recovery_s < RECOVERY_S[0])
     sure_s = peak_s[sound & (amplitude_us >= SURE_SDS * noise_us[peak_s.astype(int)])]
     near = np.searchsorted(sure_s, peak_s - NEAR_S) < np.searchsorted(sure_s, peak_s + NEAR_S)
-    return Responses(*found[:, sound & near])
+    return SkinResponses(*found[:, sound & near])
 
 
 def _noise_us(removed: Floats, rate: float) -> Floats:
@@ -109,7 +110,7 @@ def _noise_us(removed: Floats, rate: float) -> Floats:
 
 @kernel
 def _find_rises(smooth: Floats, floor_us: Floats, found: Floats) -> int:
-    """Fill `found` with the fields of `Responses`, a column each, and return how many there are."""
+    """Fill `found` with the fields of `SkinResponses`, a column each, and return how many there are."""
     count = trough = 0
     steepest = half_us = 0.0
     recovering = False

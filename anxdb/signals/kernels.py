@@ -1,4 +1,4 @@
-"""How the numerical loops are compiled, and the array types that they take.
+"""How the numerical loops are compiled.
 
 numba's cache notices a change to a kernel's own file only, so no kernel calls one from another file.
 """
@@ -7,15 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numpy as np
 from numba import njit
 from numba.core import event
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
-Samples = NDArray[np.floating[Any]]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -12,7 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
-from anxdb.signals.kernels import Bools, Floats, Ints, kernel, vector_kernel
+from anxdb.arrays import Bools, Floats, Ints
+from anxdb.signals.kernels import kernel, vector_kernel
 from anxdb.signals.sampling import butterworth
 
 RATE_HZ = 250

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import median_filter
 
-from anxdb.signals.kernels import Bools, Floats, Ints
+from anxdb.arrays import Bools, Floats, Ints
 from anxdb.signals.stretches import Problem, Stretch, runs
 
 NEIGHBOURS = 11

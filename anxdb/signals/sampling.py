@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.signal import butter, sosfilt, sosfilt_zi
 
+from anxdb.arrays import Bools, Floats, Ints, Samples
 from anxdb.errors import AnxdbError
-from anxdb.signals.kernels import Bools, Floats, Ints, Samples, vector_kernel
+from anxdb.signals.kernels import vector_kernel
 from anxdb.signals.stretches import Problem, Stretch, runs, stretches_of
 from anxdb.spans import Span
 

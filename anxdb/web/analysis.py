@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from anxdb.db.placement import Cut
+from anxdb.db.traces import load_signals
 from anxdb.features.definitions import modality_of
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import analyse_traces, measure_traces, window_table
 from anxdb.features.windows import Findings, window_starts
-from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
 from anxdb.spans import Span
-from anxdb.stages.activity_signals import load_signals
 from anxdb.web.overview import POOR_BELOW
 
 GOOD_FROM = 0.8

@@ -12,10 +12,10 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
 
-from anxdb.db.study import Study
+from anxdb.admin.accounts import has_accounts
 from anxdb.errors import AnxdbError
 from anxdb.features.definitions import KINDS
-from anxdb.lab.accounts import has_accounts
+from anxdb.study import Study
 from anxdb.web import display
 from anxdb.web.guards import MAX_UPLOAD_BYTES, guard
 from anxdb.web.pages import typed

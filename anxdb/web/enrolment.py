@@ -2,8 +2,8 @@
 
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.base import now
-from anxdb.db.models.people import Cohort, Participant
+from anxdb.db.tables.base import now
+from anxdb.db.tables.people import Cohort, Participant
 from anxdb.errors import AnxdbError
 from anxdb.lab.participants import Details, enrol
 from anxdb.web.pages import number, text

@@ -8,7 +8,7 @@ from flask import Flask, abort, g, redirect, request, session, url_for
 from flask_wtf.csrf import CSRFProtect
 from werkzeug import Response
 
-from anxdb.lab import accounts
+from anxdb.admin import accounts
 from anxdb.web.pages import the_study
 
 MAX_FORM_BYTES = 500_000

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity, Item
-from anxdb.db.models.custody import AuditEvent
+from anxdb.db.tables.activities import Activity, Item
+from anxdb.db.tables.audit import AuditEvent
 from anxdb.web.display import local
 
 _SUBJECTS = {

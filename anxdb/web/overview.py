@@ -9,12 +9,12 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.features import Extraction, StoredRecipe
-from anxdb.db.models.people import Cohort, Dataset, Participant
-from anxdb.db.models.recordings import Exclusion, SignalFile
 from anxdb.db.placement import Cut, read_cuts
 from anxdb.db.staleness import activity_version, extraction_states
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.features import Extraction, StoredRecipe
+from anxdb.db.tables.people import Cohort, Dataset, Participant
+from anxdb.db.tables.recordings import Exclusion, SignalFile
 from anxdb.features.definitions import modality_of
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.lab.protocols import load_protocol
@@ -40,7 +40,7 @@ _BY_DEFAULT_RECIPE = (
 
 
 @dataclass(frozen=True)
-class Standing:
+class ActivityStatus:
     """How an activity stands: in words, and as good, warn, bad, running or nothing."""
 
     activity_id: int
@@ -49,12 +49,12 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Line:
+class ParticipantRow:
     """A participant's activities, by name."""
 
     id: int
     code: str
-    activities: dict[str, list[Standing]]
+    activities: dict[str, list[ActivityStatus]]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Balance:
     negative: int
 
 
-class Overview:
+class CohortOverview:
     """What is expected of a cohort: the lab's protocol, or else what most of its people did."""
 
     def __init__(self, db: Session, cohort: Cohort) -> None:
@@ -79,9 +79,9 @@ class Overview:
         for name, _, count in self._tally:
             done[name] += count
         if cohort.name == DEFAULT_COHORT:
-            steps = load_protocol(db).activities
-            self.expected = [step.name for step in steps]
-            self._rated = {step.name for step in steps if step.rated}
+            protocol = load_protocol(db)
+            self.expected = [step.name for step in protocol.activities]
+            self._rated = set(filter(protocol.asks_after, self.expected))
         else:
             self.expected = [name for name, count in done.items() if count > len(self.people) / 2]
             self._rated = {name for name, label, _ in self._tally if label is not None}
@@ -100,7 +100,7 @@ class Overview:
         balances = (Balance(dataset, count(dataset, 1), count(dataset, 0)) for dataset in datasets)
         return [each for each in balances if each.positive or each.negative]
 
-    def lines(self, first: int, most: int, only_flawed: bool) -> list[Line]:
+    def lines(self, first: int, most: int, only_flawed: bool) -> list[ParticipantRow]:
         """Some of the participants, or some of those with anything missing or poor."""
         if not only_flawed:
             return list(self._lines(self.people[first : first + most]))
@@ -111,11 +111,11 @@ class Overview:
     def _own(self, query: Query) -> Query:
         return query.join(Participant).where(Participant.cohort_id == self.cohort.id)
 
-    def _is_flawed(self, line: Line) -> bool:
-        tones = {each.tone for standings in line.activities.values() for each in standings}
+    def _is_flawed(self, line: ParticipantRow) -> bool:
+        tones = {each.tone for statuses in line.activities.values() for each in statuses}
         return bool(tones & {"warn", "bad"}) or not line.activities.keys() >= set(self.expected)
 
-    def _lines(self, people: Sequence[tuple[int, str]]) -> Iterator[Line]:
+    def _lines(self, people: Sequence[tuple[int, str]]) -> Iterator[ParticipantRow]:
         ids = [participant_id for participant_id, _ in people]
         cuts, activities = read_cuts(self.db, ids), defaultdict(list)
         for activity in self.db.connection().execute(_ACTIVITIES.where(Activity.participant_id.in_(ids))):
@@ -125,11 +125,11 @@ class Overview:
         for participant_id, code in people:
             by_name = defaultdict(list)
             for activity in activities[participant_id]:
-                standing = ("excluded", "")
+                status = ("excluded", "")
                 if participant_id not in excluded:
-                    standing = self._judge(activity, cuts.get(activity.id, []), extractions.get(activity.id))
-                by_name[activity.name].append(Standing(activity.id, *standing))
-            yield Line(participant_id, code, dict(by_name))
+                    status = self._judge(activity, cuts.get(activity.id, []), extractions.get(activity.id))
+                by_name[activity.name].append(ActivityStatus(activity.id, *status))
+            yield ParticipantRow(participant_id, code, dict(by_name))
 
     def _current_extractions(self, cuts: dict[int, list[Cut]]) -> dict[int, Any]:
         only = (_BY_DEFAULT_RECIPE, Extraction.activity_id.in_(cuts))

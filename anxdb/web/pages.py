@@ -12,10 +12,10 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import Session
 from werkzeug import Response
 
-from anxdb.db.models.base import Base
-from anxdb.db.study import Study
+from anxdb.db.tables.base import Base
 from anxdb.errors import AnxdbError
 from anxdb.lab.text import clean_text
+from anxdb.study import Study
 
 MOST_PAGES = 10**6
 

@@ -2,7 +2,7 @@
 
 import ipaddress
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,9 @@ from threading import Thread
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 from cheroot.wsgi import Server
 
-from anxdb.db.study import Study
 from anxdb.errors import AnxdbError
+from anxdb.paths import PathLike
+from anxdb.study import Study
 from anxdb.web.analysis import warm_up
 from anxdb.web.app import create_app
 
@@ -98,3 +99,35 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def serve(
+    study: Study,
+    *,
+    port: int = 8000,
+    host: str = "127.0.0.1",
+    name: Sequence[str] = (),
+    cert: PathLike | None = None,
+    key: PathLike | None = None,
+    announce: Callable[[str], object] = print,
+) -> None:
+    """Run the lab console until it is interrupted.
+
+    Parameters
+    ----------
+    study : the study to serve.
+    port, host : where to listen. Port 0 is any free one.
+    name : the names or addresses by which tablets reach this computer.
+    cert, key : a TLS certificate, needed for any host beyond this computer, and its key if that is apart.
+    announce : is told the console's address and, while there is no account, the link that makes the first.
+
+    Examples
+    --------
+    >>> anxdb.serve(study, port=8080)
+    """
+    address = Address(host, port, tuple(name), Path(cert) if cert else None, Path(key) if key else None)
+    with listening(study, address) as console:
+        announce(f"The console is at {console.url}")
+        if console.setup_url:
+            announce(f"Make the first account with this link, which works once: {console.setup_url}")
+        console.server.serve()

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anxdb.arrays import Floats, Samples
 from anxdb.db.placement import Cut
 from anxdb.db.samples import read_samples
+from anxdb.db.traces import reading
 from anxdb.features.definitions import KINDS
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.windows import Findings, shifted
-from anxdb.signals.kernels import Floats, Samples
 from anxdb.signals.rhythm import LONGEST_INTERVAL_MS
 from anxdb.signals.stretches import Problem, Stretch
 from anxdb.spans import Span
-from anxdb.stages.activity_signals import reading
 from anxdb.web.analysis import analyse_activity
 
 # A survey keeps the extremes of each block of samples, from which wide views are drawn without the file.

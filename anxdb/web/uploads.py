@@ -10,12 +10,8 @@ from flask import Request, flash, g, request
 from anxdb.db.boundary import STORE
 from anxdb.db.disk import PRIVATE_FILE, make_folder, scratch_folder
 from anxdb.db.locks import exclusively
-from anxdb.db.models.recordings import SignalFile
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError
-from anxdb.features.definitions import KINDS
-from anxdb.readers.recording import Hints
-from anxdb.readers.times import parse_instant
-from anxdb.stages.ingest.signals import import_signals
 from anxdb.web.pages import number, text, the_study
 
 MAX_NAME_BYTES = 200
@@ -36,21 +32,23 @@ class PrivateRequest(Request):
 
 def import_uploads(cohort: str, participant: str | None, session: str | None = None) -> list[SignalFile]:
     """Import the request's files, all or none. Without a participant, each goes to its device's wearer."""
-    study, hints = the_study(), _typed_hints()
+    study = the_study().as_user(g.staff)
     with exclusively(study.root, "import"), scratch_folder(study.root / STORE) as folder:
         prefix = f"{folder}{os.sep}"
         paths = _save_uploads(folder)
         try:
-            outcome = import_signals(
-                study,
-                [path for path in paths if path.suffix.lower() != _COMPANION_SUFFIX] or paths,
-                hints,
+            outcome = study.import_signal(
+                *([path for path in paths if path.suffix.lower() != _COMPANION_SUFFIX] or paths),
                 participant=participant,
                 cohort=cohort,
                 activity=text("activity") or None,
                 session=session,
-                clock_offset_s=number("clock_offset", "clock offset") or 0.0,
-                actor=g.staff,
+                signal=text("signal"),
+                column=text("column"),
+                rate=number("rate", "sampling rate"),
+                unit=text("unit"),
+                start=text("start"),
+                clock_offset=number("clock_offset", "clock offset") or 0.0,
             )
         except AnxdbError as error:
             advice = " Choose the files again; options such as these are in the form." * (" --" in str(error))
@@ -59,16 +57,6 @@ def import_uploads(cohort: str, participant: str | None, session: str | None = N
     if outcome.notes:
         flash("\n".join(outcome.notes).replace(prefix, "")[:MAX_NOTICE_LENGTH], "warn")
     return outcome.recordings
-
-
-def _typed_hints() -> Hints:
-    return Hints(
-        signal=next((signal for signal in KINDS if signal == text("signal")), None),
-        column=text("column") or None,
-        rate=number("rate", "sampling rate"),
-        unit=text("unit") or None,
-        start=parse_instant(text("start"), the_study().timezone) if text("start") else None,
-    )
 
 
 def _save_uploads(folder: Path) -> list[Path]:

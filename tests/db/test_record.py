@@ -10,7 +10,7 @@ from alembic.config import Config
 from sqlalchemy import CheckConstraint, inspect, text
 
 import anxdb
-from anxdb.db.models.base import Base
+from anxdb.db.tables.base import Base
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import enrol
 from tests.databases import contents

@@ -3,11 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
+from anxdb.study import Study
 from sklearn import metrics
 
-from anxdb.db.study import Study
 from anxdb.learning.evaluate import refit
-from anxdb.stages.experiment.cells import Filter, open_cell
+from anxdb.stages.experiment.cells import CellFilter, open_cell
 
 GRID = {
     "train": ["A1"],
@@ -95,7 +95,7 @@ def test_an_experiment_records_how_it_was_made(finished):
 
 @pytest.mark.parametrize(("test", "fold"), [("Ws", 0), ("A3", 2)])
 def test_a_refitted_model_gives_its_stored_scores_and_threshold(finished, test, fold):
-    opened = open_cell(finished, None, Filter("a1", test, "f5", "c2"))
+    opened = open_cell(finished, None, CellFilter("a1", test, "f5", "c2"))
     model = refit(opened.job, fold)
     stored = finished.sql(
         """from predictions p join evaluations using (evaluation_id)

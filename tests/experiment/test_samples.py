@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.learning.samples import CannotRunError
+from anxdb.learning.windows import CannotRunError
 from anxdb.stages.experiment.datasets import Datasets
 from anxdb.stages.experiment.recipe import ExperimentRecipe
-from anxdb.stages.experiment.windows import Windows
+from anxdb.stages.experiment.windows import ExperimentWindows
 
 
 def windows(study, source=None, **settings):
     recipe = ExperimentRecipe.load("default").changed(**settings)
-    return Windows(
+    return ExperimentWindows(
         study, recipe, Datasets.read(study), ["A1", "Ws", "APD"], FeatureRecipe.load("default"), source
     )
 

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from anxdb.db.models.activities import Activity
+from anxdb.db.tables.activities import Activity
 from anxdb.errors import AnxdbError
 from anxdb.stages.experiment import compute
 

@@ -11,7 +11,7 @@ from anxdb.features.hrv_definitions import HRV_NAMES
 from anxdb.features.inputs import Signals, Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.table import window_table
-from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
 
 RATE, SECONDS = 256, 180
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from anxdb import simulate
 from anxdb.errors import AnxdbError
+from anxdb.simulation.study import SimulationDesign, plan_lab, record
 from anxdb.stages.ingest.cohort import import_cohort
-from anxdb.stages.simulate import Design, plan_lab, record, simulate
 from tests.exports import LEADS, START, wave, write_lines, write_shimmer, write_workbook
 
 COUNTS = """
@@ -123,8 +124,8 @@ def test_a_kill_just_before_the_commit_leaves_nothing_in_the_way(study, folder, 
 
 
 def test_exports_and_workbooks_give_the_features_of_the_session_stored_directly(study, tmp_path, run):
-    design = Design(participants=1, outside_participants=0, rate=128, seed=3)
-    direct = simulate(tmp_path / "direct", design)
+    design = SimulationDesign(participants=1, outside_participants=0, rate=128, seed=3)
+    direct = simulate(tmp_path / "direct", **design.model_dump())
     (sitting,) = plan_lab(design, np.random.default_rng(design.seed))
     signals, folder = record(sitting, design.effect), tmp_path / "exports"
     write_shimmer(folder / "ecg.csv", {LEADS[1]: signals["ecg"]}, 128, start=sitting.start)

@@ -7,7 +7,7 @@ import pytest
 
 from anxdb.db.samples import read_samples
 from anxdb.errors import AnxdbError
-from anxdb.stages.ingest.apd import Settings, import_apd
+from anxdb.stages.ingest.apd import ApdOptions, import_apd
 from anxdb.stages.ingest.wesad import import_wesad
 from tests.exports import wave, write_lines
 
@@ -76,7 +76,7 @@ def test_apd_labels_the_speech_by_its_own_rating(study, apd):
     notes = import_apd(study, apd).notes
     assert labels(study) == [("APD", "P1", "speech", 1), ("APD", "P2", "speech", 0)]
     assert any("P3 has no speech" in note for note in notes)
-    import_apd(study, apd, Settings(suds_threshold=30))
+    import_apd(study, apd, ApdOptions(suds_threshold=30))
     assert not import_apd(study, apd).changed
     assert [row[-1] for row in labels(study)] == [1, 1]
 
@@ -96,7 +96,7 @@ def test_apd_readings_above_the_calibration_are_refused(study, apd):
     write_apd_signal(apd, "P1", "EDA", [600, 610, 620] * 1500)
     with pytest.raises(AnxdbError, match="--grove-calibration"):
         import_apd(study, apd)
-    assert import_apd(study, apd, Settings(grove_calibration=700)).added["recording"] == 1
+    assert import_apd(study, apd, ApdOptions(grove_calibration=700)).added["recording"] == 1
 
 
 def test_real_apd_details(study, shared):

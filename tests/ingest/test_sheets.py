@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from anxdb.db.models.activities import Activity, Answer
-from anxdb.db.models.people import Participant
+from anxdb.db.tables.activities import Activity, Answer
+from anxdb.db.tables.people import Participant
 from anxdb.errors import AnxdbError
 from anxdb.protocols import Protocol
 from anxdb.readers.lab_sheets import PARTICIPANTS

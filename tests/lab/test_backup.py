@@ -6,7 +6,7 @@ from sqlalchemy import inspect, text
 
 import anxdb
 from anxdb import bundled
-from anxdb.lab.backup import backup
+from anxdb.admin.backup import backup
 from tests.databases import contents
 
 NEXT_FORMAT = """

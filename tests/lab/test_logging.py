@@ -5,12 +5,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import anxdb
 from anxdb import AnxdbError
 from anxdb.bundled import PIPELINES
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.participants import enrol, find_participant
 from anxdb.lab.responses import record_response
-from anxdb.stages.create import create_study
 from tests.databases import contents
 
 rolled_back = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -120,7 +120,7 @@ def test_a_repeated_task_must_be_told_apart(lab, run):
 
 
 def test_typed_times_are_in_the_studys_zone(tmp_path, run):
-    study = create_study(tmp_path / "s", "Asia/Kolkata")
+    study = anxdb.create(tmp_path / "s", "Asia/Kolkata")
     run(study, "participant", "add", "P01")
     run(study, "activity", "add", "P01", "speech", "--start", "2026-03-02 10:00", "--end", "10:02")
     assert study.rows("from activities")[0]["started_at"] == datetime(2026, 3, 2, 4, 30, tzinfo=UTC)

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import anxdb
-from anxdb.lab import withdrawal
+from anxdb.admin import withdrawal
 from tests.databases import contents
 
 CODE = "Zebra-42"

@@ -3,8 +3,8 @@ import pytest
 
 from anxdb.learning.folds import assign_people
 from anxdb.learning.method import Method
-from anxdb.learning.samples import Samples
-from anxdb.learning.trials import Job, Target
+from anxdb.learning.trials import Target, TrainingJob
+from anxdb.learning.windows import LabelledWindows
 
 
 @pytest.fixture
@@ -18,7 +18,9 @@ def cohort():
         X = generator.normal(size=(people, features))[who] + effect * anxious[:, None]
         X += generator.normal(scale=0.2, size=X.shape)
         person = who + first_person
-        return Samples(X, anxious, person, person + 1000 * seed, np.tile(np.arange(windows) * 15_000, people))
+        return LabelledWindows(
+            X, anxious, person, person + 1000 * seed, np.tile(np.arange(windows) * 15_000, people)
+        )
 
     return make
 
@@ -34,6 +36,6 @@ def job():
             for test in tests or [train]
         )
         assignment = assignment or assign_people(train.person, train.anxious, method.folds, method.seed)
-        return Job(train, assignment, classifier, method, targets)
+        return TrainingJob(train, assignment, classifier, method, targets)
 
     return make

@@ -9,7 +9,7 @@ from anxdb.learning.evaluate import refit, run_job
 from anxdb.learning.fine_tuning import fine_tune, split_70_15_15
 from anxdb.learning.folds import assign_people, folds_of
 from anxdb.learning.method import Method
-from anxdb.learning.outcomes import digest
+from anxdb.learning.results import digest
 from anxdb.learning.worker import permuted_aurocs
 
 TUNED = {"threshold": "tuned", "probabilities": "calibrated", "selection": {"max_missing": 0.5}}

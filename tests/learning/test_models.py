@@ -5,12 +5,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from anxdb.errors import AnxdbError
+from anxdb.learning.baseline import correct_for_baseline
 from anxdb.learning.classifiers import RadialSVC, build
 from anxdb.learning.decision import best_threshold, fit_decision
 from anxdb.learning.evaluate import refit, run_job
-from anxdb.learning.method import CLASSIFIERS, Calibration, Estimator, Method, Selection
+from anxdb.learning.method import CLASSIFIERS, BaselineCorrection, Estimator, Method, Selection
 from anxdb.learning.model import fit_model
-from anxdb.learning.personal import calibrate
 from anxdb.learning.selection import select_features
 
 
@@ -86,9 +86,11 @@ def test_calibration_never_reverses_a_ranking():
 
 def test_a_baseline_removes_a_persons_level_and_on_a_log_scale_a_devices_gain():
     X, baseline = np.array([[5.0, 1.0]]), np.array([[1.0, np.nan], [4.0, np.nan]])
-    np.testing.assert_equal(calibrate(X, baseline, Calibration()), [[2.5, np.nan]])
+    np.testing.assert_equal(correct_for_baseline(X, baseline, BaselineCorrection()), [[2.5, np.nan]])
     for gain in (1, 40):
-        assert calibrate(gain * X, gain * baseline, Calibration(log=True))[0, 0] == pytest.approx(np.log(2.5))
+        assert correct_for_baseline(gain * X, gain * baseline, BaselineCorrection(log=True))[
+            0, 0
+        ] == pytest.approx(np.log(2.5))
 
 
 def test_a_recipe_can_nest_estimators(cohort):

@@ -6,7 +6,7 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from anxdb.db.models.custody import Copy
+from anxdb.db.tables.audit import Copy
 
 
 def test_the_duckdb_file_holds_the_relations_with_comments_in_an_old_format(reported, run):

@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
+from anxdb.study import Study
 
 from anxdb import AnxdbError
 from anxdb.db.query import snapshot
-from anxdb.db.study import Study
 from anxdb.reporting.report import gather
 from anxdb.reporting.scripts import Script
 

@@ -4,11 +4,11 @@ import re
 from statistics import mean, stdev
 
 import pytest
+from anxdb.study import Study
 
 from anxdb.bundled import REPORTS
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
-from anxdb.db.study import Study
 from anxdb.reporting.scripts import Script
 
 STAND_IN = """

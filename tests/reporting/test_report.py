@@ -10,7 +10,7 @@ from anxdb.bundled import REPORTS
 from anxdb.db.query import snapshot
 from anxdb.lab.participants import find_participant
 from anxdb.lab.recordings import exclude
-from anxdb.stages.describe import describe
+from anxdb.reporting.descriptions import describe
 from anxdb.stages.experiment.records import find_experiment
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from anxdb.learning.contrasts import contrast_people, contrast_windows, holm
-from anxdb.learning.distances import embed, otdd, standardise
+from anxdb.statistics.contrasts import contrast_people, contrast_windows, holm
+from anxdb.statistics.distances import embed, otdd, standardise
 
 
 def labelled(seed, size):

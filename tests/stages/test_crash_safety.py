@@ -6,8 +6,8 @@ import time
 import psutil
 import pytest
 
+import anxdb
 from anxdb.db.locks import exclusively
-from anxdb.stages.create import create_study
 from tests import crashes
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -22,7 +22,7 @@ def plan(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(plan, tmp_path_factory, run):
-    study, seconds = create_study(tmp_path_factory.mktemp("undisturbed") / "study"), []
+    study, seconds = anxdb.create(tmp_path_factory.mktemp("undisturbed") / "study", "UTC"), []
     for step in plan:
         began = time.perf_counter()
         run(study, *step)

@@ -11,18 +11,18 @@ import pytest
 from sqlalchemy import select
 
 import anxdb
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.recordings import SignalFile
+from anxdb import simulate
 from anxdb.db.samples import read_samples
-from anxdb.db.study import Study
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.features.definitions import FEATURE_NAMES, QUALITY_COLUMNS
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab.recordings import exclude, include
 from anxdb.parallel import Workers
-from anxdb.signals.simulate import Body, simulate_ecg
-from anxdb.stages import feature_files
-from anxdb.stages.extract import extract
-from anxdb.stages.simulate import Design, simulate
+from anxdb.simulation.signals import Body, simulate_ecg
+from anxdb.stages.extract import feature_files
+from anxdb.stages.extract.run import extract
+from anxdb.study import Study
 
 DEFAULT = FeatureRecipe.load("default")
 # Three people, whose 120, 150, 360 and 180 s hold 5, 7, 21 and 9 windows.
@@ -31,8 +31,9 @@ ACTIVITIES, WINDOWS = 12, 3 * 42
 
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
-    design = Design(participants=3, outside_participants=0, rate=128)
-    return simulate(tmp_path_factory.mktemp("three") / "study", design).root
+    return simulate(
+        tmp_path_factory.mktemp("three") / "study", participants=3, outside_participants=0, rate=128
+    ).root
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_stored_features_are_those_of_the_activitys_own_samples(extracted):
 
 def test_a_second_run_computes_nothing_and_loads_no_kernel(extracted):
     script = (
-        "import sys, anxdb; from anxdb.stages.extract import *;"
+        "import sys, anxdb; from anxdb.stages.extract.run import *;"
         "print(extract(anxdb.open(sys.argv[1]), FeatureRecipe.load('default')), 'numba' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, extracted.root]).split() == [b"0", b"False"]

@@ -2,10 +2,10 @@ import shutil
 
 import numpy as np
 import pytest
+from anxdb.study import Study
 
 import anxdb
-from anxdb.db.study import Study
-from anxdb.signals.simulate import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
 
 
 @pytest.fixture(scope="session")

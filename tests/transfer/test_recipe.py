@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from anxdb.learning.method import Calibration
-from anxdb.learning.personal import calibrate
+from anxdb.learning.baseline import correct_for_baseline
+from anxdb.learning.method import BaselineCorrection
 
 
 def cell(study, train, test, feature_sets="arousal"):
@@ -12,9 +12,9 @@ def cell(study, train, test, feature_sets="arousal"):
 
 
 def test_levels_are_compared_as_ratios_and_responses_as_roots():
-    calibration = Calibration(log=True, square_root=("scr_count",))
+    calibration = BaselineCorrection(log=True, square_root=("scr_count",))
     baseline = np.array([[2.0, 0], [2.0, 4]])
-    relative = calibrate(np.array([[6.0, 9]]), baseline, calibration, ["scl_mean", "scr_count"])
+    relative = correct_for_baseline(np.array([[6.0, 9]]), baseline, calibration, ["scl_mean", "scr_count"])
     np.testing.assert_allclose(relative, [[np.log(3), 3 - (0 + 2) / 2]], atol=1e-6)
 
 

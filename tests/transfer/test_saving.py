@@ -17,9 +17,9 @@ from anxdb.errors import AnxdbError
 from anxdb.learning.method import CLASSIFIERS, Method
 from anxdb.learning.model import fit_model, fitting
 from anxdb.learning.portable import pack_pipeline, unpack_pipeline
-from anxdb.learning.samples import Samples
-from anxdb.stages import model_file
-from anxdb.stages.model_store import model_path
+from anxdb.learning.windows import LabelledWindows
+from anxdb.prediction import model_file
+from anxdb.prediction.store import model_path
 
 STORED = """
 select f.*, p.score from predictions p
@@ -78,7 +78,9 @@ def test_every_classifier_survives_its_file(classifier, models, tmp_path):
     X[:, 0] += anxious
     X[::7, 1] = np.nan
     with fitting():
-        model = fit_model(Samples(X, anxious, *[np.arange(120)] * 3), classifier, Method(dnn_epochs=2))
+        model = fit_model(
+            LabelledWindows(X, anxious, *[np.arange(120)] * 3), classifier, Method(dnn_epochs=2)
+        )
     (tmp_path / "m").write_bytes(model_file.pack_model(card, model, X))
     np.testing.assert_array_equal(anxdb.load_model(tmp_path / "m").fitted.score(X), model.score(X))
 

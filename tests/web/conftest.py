@@ -8,9 +8,9 @@ import pytest
 from flask.testing import FlaskClient
 from sqlalchemy import select, text
 
-from anxdb.db.models.people import LabSession
-from anxdb.lab import accounts
-from anxdb.signals.simulate import Body, simulate_ecg
+from anxdb.admin import accounts
+from anxdb.db.tables.people import LabSession
+from anxdb.simulation.signals import Body, simulate_ecg
 from anxdb.web.app import create_app
 from anxdb.web.server import Address, listening
 

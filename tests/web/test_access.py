@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from anxdb.db.models.base import now
-from anxdb.db.models.console import Link, SignIn, SignInAttempt
+from anxdb.db.tables.base import now
+from anxdb.db.tables.console import Link, SignIn, SignInAttempt
 
 PASSWORD = "a long password"
 ANSWERS = {f"answer-Q{number}": "3" for number in range(1, 6)}
@@ -123,7 +123,7 @@ def test_five_wrong_passwords_pause_the_name_for_a_while(visit, study, staff):
 
 
 def test_one_address_cannot_try_name_after_name(staff, monkeypatch):
-    monkeypatch.setattr("anxdb.lab.accounts.ATTEMPTS_PER_ADDRESS", 2)
+    monkeypatch.setattr("anxdb.admin.accounts.ATTEMPTS_PER_ADDRESS", 2)
     for name, status in (("one", 422), ("two", 422), ("three", 429)):
         staff.send("/sign-in", status, name=name, password=PASSWORD)
 

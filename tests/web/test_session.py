@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from anxdb.bundled import PIPELINES
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.people import LabSession
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.people import LabSession
 from anxdb.errors import AnxdbError
-from anxdb.lab import runs
+from anxdb.lab import turns as runs
 
 PRESS = "/sessions/1/press"
 TURNS = ["1-all", "2-1", "2-2", "2-3", "3-all", "4-1", "4-2", "4-3"]
@@ -134,7 +134,7 @@ def test_a_protocol_may_repeat_a_step(staff, study, clock):
     staff.send(PRESS, turn="1-1", button="skip")
     staff.send(PRESS, turn="2-1", button="start")
     with study.read() as db:
-        assert [turn.state for turn in runs.read_run(db, db.get(LabSession, 1)).turns] == [
+        assert [turn.state for turn in runs.read_progress(db, db.get(LabSession, 1)).turns] == [
             "skipped",
             "running",
         ]
@@ -157,10 +157,10 @@ def test_any_presses_can_all_be_undone(study, seated, clock, presses):
             try:
                 runs.press(db, session, turn, button, clock.now + timedelta(seconds=second))
             except AnxdbError:
-                assert runs.read_run(db, session).under_way.key != turn
-        while turn := runs.read_run(db, session).last_pressed:
+                assert runs.read_progress(db, session).under_way.key != turn
+        while turn := runs.read_progress(db, session).last_pressed:
             runs.undo(db, session, turn.presses[-1].id)
-        assert [(turn.key, turn.state) for turn in runs.read_run(db, session).turns] == [
+        assert [(turn.key, turn.state) for turn in runs.read_progress(db, session).turns] == [
             (key, "waiting") for key in TURNS
         ]
         assert not db.scalars(select(Activity)).all()

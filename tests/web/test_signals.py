@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sqlalchemy import select
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.recordings import SignalFile
 from anxdb.db.placement import span_of
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.recordings import SignalFile
 
 
 def files(*named):

@@ -2,10 +2,13 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+import anxdb
 from anxdb.cli.app import cli, format_option, open_study
+from anxdb.cli.output import print_rows
 
 _PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -15,12 +18,10 @@ _PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--name", "names", multiple=True, help="A name or address by which tablets reach this computer."
-)
+@click.option("--name", multiple=True, help="A name or address by which tablets reach this computer.")
 @click.option("--cert", type=_PEM_FILE, help="A TLS certificate. Needed for any --host beyond this computer.")
 @click.option("--key", type=_PEM_FILE, help="The certificate's private key, if it is in a file of its own.")
-def serve(port: int, host: str, names: tuple[str, ...], cert: Path | None, key: Path | None) -> None:
+def serve(**options: Any) -> None:
     """Run sessions, collect questionnaires and check recordings in a browser.
 
     While the study has no account, this prints a link that makes the first.
@@ -30,17 +31,12 @@ def serve(port: int, host: str, names: tuple[str, ...], cert: Path | None, key: 
       anxdb serve
       anxdb serve --host 0.0.0.0 --name lab-pc.local --cert lab.pem --key lab-key.pem
     """
-    from anxdb.web.server import Address, listening
-
-    with listening(open_study(), Address(host, port, names, cert, key)) as console:
-        click.echo(f"The console is at {console.url}")
-        if console.setup_url:
-            click.echo(f"Make the first account with this link, which works once: {console.setup_url}")
-        click.echo("Press Ctrl+C to stop.", err=True)
-        try:
-            console.server.serve()
-        except KeyboardInterrupt:
-            click.echo("Stopped. A session goes on where it was when you serve again.", err=True)
+    study = open_study()
+    click.echo("Press Ctrl+C to stop.", err=True)
+    try:
+        anxdb.serve(study, announce=click.echo, **options)
+    except KeyboardInterrupt:
+        click.echo("Stopped. A session goes on where it was when you serve again.", err=True)
 
 
 @cli.group()
@@ -62,12 +58,7 @@ def add(name: str) -> None:
     Example:
       anxdb account add ra1
     """
-    from anxdb.lab.accounts import add_account
-
-    study, password = open_study(), _ask_password()
-    with study.write() as db:
-        added = add_account(db, name, password)
-    click.echo(f"Added the account {added.name}.", err=True)
+    click.echo(f"Added the account {open_study().account_add(name, _ask_password())}.", err=True)
 
 
 @account.command("list")
@@ -79,15 +70,8 @@ def list_accounts(output_format: str) -> None:
     Example:
       anxdb account list
     """
-    from sqlalchemy import select
-
-    from anxdb.cli.output import print_rows
-    from anxdb.db.models.console import Account
-
     study = open_study()
-    with study.read() as db:
-        accounts = db.scalars(select(Account).order_by(Account.name))
-        rows = [{"account": each.name, "created_at": each.created_at} for each in accounts]
+    rows = [{"account": name, "created_at": made} for name, made in study.account_list().items()]
     print_rows(rows, output_format, study.timezone)
 
 
@@ -100,11 +84,7 @@ def passwd(name: str) -> None:
     Example:
       anxdb account passwd ra1
     """
-    from anxdb.lab.accounts import find_account, set_password
-
-    study, password = open_study(), _ask_password()
-    with study.write() as db:
-        set_password(db, find_account(db, name), password)
+    open_study().account_passwd(name, _ask_password())
     click.echo(f"Changed the password of {name}.", err=True)
 
 
@@ -117,10 +97,7 @@ def remove(name: str) -> None:
     Example:
       anxdb account remove ra1
     """
-    from anxdb.lab.accounts import find_account
-
-    with open_study().write() as db:
-        db.delete(find_account(db, name))
+    open_study().account_remove(name)
     click.echo(f"Removed the account {name}.", err=True)
 
 

@@ -2,23 +2,27 @@
 
 import shlex
 import sys
+from dataclasses import asdict
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from anxdb.cli.app import Command, cli, format_option, open_study, worker_options, yes_option
+from anxdb.cli.app import (
+    Command,
+    ask,
+    cli,
+    format_option,
+    open_study,
+    worker_options,
+    yes_option,
+)
+from anxdb.cli.output import print_listing, print_rows
 
 if TYPE_CHECKING:
-    from anxdb.db.study import Study
-    from anxdb.stages.experiment.plan import Plan
-    from anxdb.stages.experiment.run import Run
-
-_LIST = """
-select experiment, state, recipe_name as recipe, feature_recipe as features, split,
-    cells, skipped_cells, started_at
-from experiments
-"""
+    from anxdb.stages.experiment.run import ExperimentRun
+    from anxdb.stages.experiment.summary import ExperimentSummary
+    from anxdb.study import Study
 
 
 @cli.command("run-experiment")
@@ -38,9 +42,7 @@ from experiments
 @click.option("--seed", type=int, help="Seed of the folds, models and resamples.")
 @click.option("--dry-run", is_flag=True, help="Count the fits and estimate their time. Changes nothing.")
 @worker_options
-def run_experiment(
-    recipe: str, name: str | None, dry_run: bool, jobs: int | None, scheduler: str | None, **options: Any
-) -> None:
+def run_experiment(**options: Any) -> None:
     """Train and test classifiers, extracting any features that are missing.
 
     RECIPE is default, paper, or one of the study's own. With no --train or --test, every dataset is run
@@ -52,26 +54,12 @@ def run_experiment(
       anxdb run-experiment --train A1 --test A2 --feature-sets F1+F5 --classifiers C1,C2
       anxdb run-experiment paper --dry-run
     """
-    from anxdb.parallel import Workers
-    from anxdb.stages.experiment import run
-    from anxdb.stages.experiment.plan import plan_experiment
-    from anxdb.stages.experiment.recipe import ExperimentRecipe
-
     study = open_study()
-    for key in ("feature_sets", "classifiers"):
-        options[key] = tuple(part for typed in options[key] for part in typed.split(","))
-    given = {
-        key: value
-        for key, value in options.items()
-        if value is not None and value is not False and value != ()
-    }
-    written = ExperimentRecipe.load(recipe, study.root)
-    asked = written.changed(**given)
-    name = run.experiment_name(written, asked) if name is None else name
-    if dry_run:
-        _print_estimate(study, plan_experiment(study, asked, name), jobs)
-        return
-    _print_run(study, run.run_experiment(study, asked, Workers(jobs, scheduler), name))
+    run = study.run_experiment(**options)
+    if options["dry_run"]:
+        _print_estimate(run)
+    else:
+        _print_run(study, run)
 
 
 @cli.group()
@@ -99,9 +87,7 @@ def list_experiments(output_format: str) -> None:
     Example:
       anxdb experiment list
     """
-    from anxdb.cli.output import print_query
-
-    print_query(open_study(), _LIST, output_format=output_format)
+    print_listing(open_study(), "experiment", output_format)
 
 
 @experiment.command()
@@ -117,37 +103,28 @@ def show(name: str | None, cells: bool, recipe: bool, output_format: str) -> Non
       anxdb experiment show default
       anxdb experiment show default --cells --format csv
     """
-    from anxdb.stages.experiment.recipe import ExperimentRecipe
-    from anxdb.stages.experiment.records import find_experiment
-
-    study = open_study()
-    if not recipe:
-        _print_results(study, name, cells, output_format)
-        return
     import tomli_w
 
-    with study.read() as db:
-        settings = ExperimentRecipe.model_validate(find_experiment(db, name).request)
-    click.echo(
-        tomli_w.dumps(settings.model_dump(by_alias=True, exclude_none=True, exclude={"name"})), nl=False
-    )
+    summary = open_study().experiment_show(name, cells=cells)
+    if recipe:
+        settings = summary.recipe.model_dump(by_alias=True, exclude_none=True, exclude={"name"})
+        click.echo(tomli_w.dumps(settings), nl=False)
+    else:
+        _print_summary(summary, output_format)
 
 
 @experiment.command()
 @click.argument("name", required=False)
 @worker_options
-def resume(name: str | None, jobs: int | None, scheduler: str | None) -> None:
+def resume(**options: Any) -> None:
     """Finish an interrupted experiment, or refresh a stale one. NAME defaults to the one run last.
 
     \b
     Example:
       anxdb experiment resume default
     """
-    from anxdb.parallel import Workers
-    from anxdb.stages.experiment.run import resume_experiment
-
     study = open_study()
-    _print_run(study, resume_experiment(study, name, Workers(jobs, scheduler)))
+    _print_run(study, study.experiment_resume(**options))
 
 
 @experiment.command()
@@ -165,14 +142,9 @@ def compare(first: str, second: str, output_format: str, **wanted: str | None) -
       anxdb experiment compare default paper
       anxdb experiment compare default default-window --feature-sets F5 --classifier C2
     """
-    from anxdb.cli.output import print_rows
-    from anxdb.stages.experiment.cells import Filter
-    from anxdb.stages.experiment.significance import compare_experiments
-
     study = open_study()
-    print_rows(
-        _rounded(compare_experiments(study, first, second, Filter(**wanted)), output_format), output_format
-    )
+    rows = [asdict(each) for each in study.experiment_compare(first, second, **wanted)]
+    print_rows(_rounded([_flattened(row) for row in rows], output_format), output_format)
     for name in (first, second):
         _print_caveats(study, name, prefix=f"{name}: ")
 
@@ -182,9 +154,7 @@ def compare(first: str, second: str, output_format: str, **wanted: str | None) -
 @_cell_options
 @click.option("--permutations", type=click.IntRange(1, 100_000), default=199, show_default=True)
 @worker_options
-def permute(
-    name: str | None, permutations: int, jobs: int | None, scheduler: str | None, **wanted: str | None
-) -> None:
+def permute(name: str | None, **options: Any) -> None:
     """Test one cell against chance, by refitting it with labels permuted over participants.
 
     The p-value holds for a cell named in advance, not for the best of many.
@@ -193,14 +163,10 @@ def permute(
     Example:
       anxdb experiment permute default --train A1 --test A1 --feature-sets F1+F5 --classifier C1
     """
-    from anxdb.parallel import Workers
-    from anxdb.stages.experiment.cells import Filter
-    from anxdb.stages.experiment.significance import permutation_test
-
     study = open_study()
-    cell, test = permutation_test(study, name, Filter(**wanted), permutations, Workers(jobs, scheduler))
+    test = study.experiment_permute(name, **options)
     click.echo(
-        f"{cell.classifier} on {cell.feature_sets}, {cell.train} to {cell.test}: AUROC {cell.auroc:.3f}, "
+        f"{test.classifier} on {test.feature_sets}, {test.train} to {test.test}: AUROC {test.auroc:.3f}, "
         f"against a mean of {test.permuted_auroc:.3f} over {test.permutations:,} permutations; "
         f"p = {test.p_value:.3g}."
     )
@@ -217,40 +183,34 @@ def delete(name: str, yes: bool) -> None:
     Example:
       anxdb experiment delete default-window
     """
-    from anxdb.stages.experiment.records import count_cells, delete_experiment
-
     study = open_study()
-    cells = count_cells(study, name)
-    if not yes:
-        click.confirm(f"Delete experiment {name} and its {_cells(cells)}?", abort=True, err=True)
-    delete_experiment(study, name)
+    study.experiment_delete(
+        name, confirm=lambda cells: ask(yes, f"Delete experiment {name} and its {_cells(cells)}?")
+    )
     click.echo(f"Deleted experiment {name}. Free the disk space of its predictions with: anxdb check --mend")
 
 
-def _print_run(study: "Study", run: "Run") -> None:
+def _print_run(study: "Study", run: "ExperimentRun") -> None:
     if not run.cells:
         click.echo(f"Experiment {run.experiment}: nothing to compute; all {run.kept:,} cells are up to date.")
         click.echo(f"See them with: anxdb experiment show {shlex.quote(run.experiment)}", err=True)
         return
     kept = f"; {run.kept:,} cells were already up to date" if run.kept else ""
     click.echo(f"Experiment {run.experiment}: computed {_cells(run.cells)} with {run.fits:,} fits{kept}.")
-    _print_results(study, run.experiment, every_cell=False, output_format="table")
+    _print_summary(study.experiment_show(run.experiment))
 
 
 def _cells(count: int) -> str:
     return "1 cell" if count == 1 else f"{count:,} cells"
 
 
-def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
-    if not plan.work:
-        click.echo(f"Experiment {plan.name}: 0 fits. All {len(plan.inputs):,} cells are up to date.")
+def _print_estimate(run: "ExperimentRun") -> None:
+    if not (cost := run.estimate):
+        click.echo(f"Experiment {run.experiment}: 0 fits. All {run.kept:,} cells are up to date.")
         return
-    from anxdb.stages.experiment.estimate import estimate
-
-    cost = estimate(study, plan, jobs)
     time = f"{cost.seconds / 60:,.0f} minutes" if cost.seconds >= 120 else f"{max(1, cost.seconds):.0f} s"
     click.echo(
-        f"Experiment {plan.name}: {cost.fits:,} fits for {_cells(cost.cells)}, "
+        f"Experiment {run.experiment}: {run.fits:,} fits for {_cells(run.cells)}, "
         f"of which {cost.cannot_run:,} cannot run. "
         f"About {time} with --jobs {cost.workers}. Nothing was changed."
     )
@@ -258,22 +218,21 @@ def _print_estimate(study: "Study", plan: "Plan", jobs: int | None) -> None:
         click.echo("Features must be extracted first. The estimate leaves that out, and counts every window.")
 
 
-def _print_results(study: "Study", name: str | None, every_cell: bool, output_format: str) -> None:
-    from anxdb.cli.output import print_rows
-    from anxdb.stages.experiment.overview import overview
-
-    found = overview(study, name, every_cell)
-    print_rows(_rounded(found.rows, output_format), output_format)
+def _print_summary(summary: "ExperimentSummary", output_format: str = "table") -> None:
+    print_rows(_rounded(summary.rows, output_format), output_format)
     sys.stdout.flush()
-    for note in found.skipped + found.caveats:
+    for note in summary.skipped + summary.caveats:
         click.echo(note, err=True)
 
 
 def _print_caveats(study: "Study", name: str | None, prefix: str = "") -> None:
-    from anxdb.stages.experiment.overview import overview
-
-    for caveat in overview(study, name).caveats:
+    for caveat in study.experiment_show(name).caveats:
         click.echo(prefix + caveat, err=True)
+
+
+def _flattened(comparison: dict[str, Any]) -> dict[str, Any]:
+    difference = comparison.pop("difference")
+    return {**comparison, **difference._asdict()}
 
 
 def _rounded(rows: list[dict[str, Any]], output_format: str) -> list[dict[str, Any]]:

@@ -1,15 +1,18 @@
 """`anxdb import` and `anxdb inspect`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import anxdb
 from anxdb.cli.app import Command, cli, cohort_option, format_option, open_study
+from anxdb.cli.output import print_rows
 from anxdb.features.definitions import KINDS
 
 if TYPE_CHECKING:
-    from anxdb.stages.ingest.batch import Outcome
+    from anxdb.stages.ingest.batch import ImportResult
 
 PATH = click.Path(path_type=Path)
 
@@ -56,7 +59,7 @@ def import_group() -> None:
 @click.argument("file", type=PATH)
 @into_option
 @dry_run_option
-def participants(file: Path, **options: Any) -> None:
+def participants(**options: Any) -> None:
     """Enrol the people in a CSV or xlsx sheet.
 
     Columns: participant, and optionally person, age, gender and home_location.
@@ -65,9 +68,7 @@ def participants(file: Path, **options: Any) -> None:
     Example:
       anxdb import participants participants.xlsx
     """
-    from anxdb.stages.ingest.sheets import import_sheet
-
-    _report(import_sheet(open_study(), "participants", file, **options))
+    _report(open_study().import_participants(**options))
 
 
 @import_group.command()
@@ -75,7 +76,7 @@ def participants(file: Path, **options: Any) -> None:
 @into_option
 @dates_option
 @dry_run_option
-def activities(file: Path, **options: Any) -> None:
+def activities(**options: Any) -> None:
     """Log the activities in a CSV or xlsx sheet.
 
     Columns: participant, activity, and optionally session, date, start, end, label, seat, ecg_device and
@@ -85,16 +86,14 @@ def activities(file: Path, **options: Any) -> None:
     Example:
       anxdb import activities times.csv --dates day-first
     """
-    from anxdb.stages.ingest.sheets import import_sheet
-
-    _report(import_sheet(open_study(), "activities", file, **options))
+    _report(open_study().import_activities(**options))
 
 
 @import_group.command()
 @click.argument("file", type=PATH)
 @into_option
 @dry_run_option
-def responses(file: Path, **options: Any) -> None:
+def responses(**options: Any) -> None:
     """Record the questionnaire answers in a sheet or a form's export.
 
     Columns: participant, activity, one for each question (headed Q1, or with its wording), and session or
@@ -104,9 +103,7 @@ def responses(file: Path, **options: Any) -> None:
     Example:
       anxdb import responses paq.xlsx --dry-run
     """
-    from anxdb.stages.ingest.sheets import import_sheet
-
-    _report(import_sheet(open_study(), "responses", file, **options))
+    _report(open_study().import_responses(**options))
 
 
 @import_group.command("signal")
@@ -120,14 +117,13 @@ def responses(file: Path, **options: Any) -> None:
 @click.option("--start", metavar="TIME", help="When the first sample was taken.")
 @click.option(
     "--clock-offset",
-    "clock_offset_s",
     type=float,
     default=0,
     metavar="SECONDS",
     help="Added to the device's clock to get the lab's.",
 )
 @dry_run_option
-def signal_command(files: tuple[Path, ...], start: str | None, **options: Any) -> None:
+def signal_command(files: tuple[Path, ...], **options: Any) -> None:
     """Import ECG, EDA or RR intervals from files or folders.
 
     Reads Shimmer Consensys exports, Empatica E4, EDF, WFDB, RR lists and plain tables. A recording is stored
@@ -138,14 +134,7 @@ def signal_command(files: tuple[Path, ...], start: str | None, **options: Any) -
       anxdb import signal exports/2025-03-14/
       anxdb import signal P07.csv --participant P07 --activity speech --rate 256
     """
-    from anxdb.readers.recording import Hints
-    from anxdb.readers.times import parse_instant
-    from anxdb.stages.ingest.signals import import_signals
-
-    study = open_study()
-    said = {name: options.pop(name) for name in ("signal", "column", "rate", "unit")}
-    hints = Hints(**said, start=parse_instant(start, study.timezone) if start else None)
-    outcome = import_signals(study, files, hints, **options)
+    outcome = open_study().import_signal(*files, **options)
     for line in outcome.placed:
         click.echo(line)
     _report(outcome)
@@ -156,7 +145,7 @@ def signal_command(files: tuple[Path, ...], start: str | None, **options: Any) -
 @click.option("--name", help="The cohort's name. Default: the folder's. `lab` adds to the lab's own.")
 @dates_option
 @dry_run_option
-def cohort(folder: Path, **options: Any) -> None:
+def cohort(**options: Any) -> None:
     """Import a folder of sheets and signal files as a cohort.
 
     The sheets are participants, activities, recordings and, if there are any, responses.
@@ -165,24 +154,20 @@ def cohort(folder: Path, **options: Any) -> None:
     Example:
       anxdb import cohort data/speech
     """
-    from anxdb.stages.ingest.cohort import import_cohort
-
-    _report(import_cohort(open_study(), folder, **options))
+    _report(open_study().import_cohort(**options))
 
 
 @import_group.command()
 @click.argument("folder", type=PATH)
 @dry_run_option
-def wesad(folder: Path, dry_run: bool) -> None:
+def wesad(**options: Any) -> None:
     """Import WESAD, unpacked, as the dataset Ws.
 
     \b
     Example:
       anxdb import wesad downloads/WESAD
     """
-    from anxdb.stages.ingest.wesad import import_wesad
-
-    _report(import_wesad(open_study(), folder, dry_run=dry_run))
+    _report(open_study().import_wesad(**options))
 
 
 @import_group.command()
@@ -205,23 +190,21 @@ def wesad(folder: Path, dry_run: bool) -> None:
     help="The EDA sensor's raw reading when it is not worn.",
 )
 @dry_run_option
-def apd(folder: Path, dry_run: bool, **settings: Any) -> None:
+def apd(**options: Any) -> None:
     """Import the Anxiety Phases Dataset, unpacked, as the dataset APD.
 
     \b
     Example:
       anxdb import apd downloads/anxiety-phases --suds-threshold 50
     """
-    from anxdb.stages.ingest.apd import Settings, import_apd
-
-    _report(import_apd(open_study(), folder, Settings(**settings), dry_run=dry_run))
+    _report(open_study().import_apd(**options))
 
 
 @cli.command()
 @click.argument("file", type=PATH)
 @hint_options
 @format_option
-def inspect(file: Path, output_format: str, **hints: Any) -> None:
+def inspect(output_format: str, **options: Any) -> None:
     """Say what a signal file holds. Needs no study.
 
     A start that states no time zone is printed as it is written.
@@ -230,28 +213,13 @@ def inspect(file: Path, output_format: str, **hints: Any) -> None:
     Example:
       anxdb inspect Session1_Shimmer_B64E_Calibrated_SD.csv --format json
     """
-    from anxdb.cli.output import print_rows
-    from anxdb.readers.recording import Hints
-    from anxdb.readers.signal_files import read_signals
-
-    rows = [
-        {
-            "signal": recording.signal,
-            "rate": recording.rate,
-            "unit": recording.unit,
-            "duration_s": recording.duration_s,
-            "start": recording.start and recording.start.isoformat(),
-            "column": recording.column,
-            "device": recording.device,
-            "gaps": len(gaps := recording.gaps()),
-            "missing_s": sum(length for _, length in gaps),
-        }
-        for recording in read_signals(file, Hints(**hints))
-    ]
-    print_rows(rows, output_format)
+    signals = anxdb.inspect(**options)
+    print_rows(
+        [asdict(each) | {"start": each.start and each.start.isoformat()} for each in signals], output_format
+    )
 
 
-def _report(outcome: "Outcome") -> None:
+def _report(outcome: "ImportResult") -> None:
     for note in outcome.notes:
         click.echo(note, err=True)
     click.echo(outcome)

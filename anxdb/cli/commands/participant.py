@@ -4,13 +4,22 @@ from typing import Any
 
 import click
 
-from anxdb.cli.app import Command, cli, cohort_option, format_option, open_study, reason_option
+from anxdb.cli.app import (
+    Command,
+    cli,
+    cohort_option,
+    format_option,
+    open_study,
+    reason_option,
+    require_a_change,
+)
+from anxdb.cli.output import print_listing
 
 
 def detail_options(command: Command) -> Command:
     """Add an option for each thing that may be known of a participant."""
     for option in (
-        click.option("--consent", is_flag=True, help="Record that they have consented, now."),
+        click.option("--consent", is_flag=True, default=None, help="Record that they have consented, now."),
         click.option("--home-location", help="Such as urban or rural."),
         click.option("--gender"),
         click.option("--age", type=float, help="In years."),
@@ -18,14 +27,6 @@ def detail_options(command: Command) -> Command:
     ):
         command = option(command)
     return command
-
-
-def given_details(consent: bool, **details: Any) -> dict[str, Any]:
-    """The details that the command line gave."""
-    from anxdb.db.models.base import now
-
-    details["consented_at"] = now() if consent else None
-    return {name: value for name, value in details.items() if value is not None}
 
 
 @cli.group()
@@ -42,61 +43,45 @@ def participant() -> None:
 @click.argument("code")
 @click.option("--cohort", metavar="NAME", default="lab", show_default=True)
 @detail_options
-def add_participant(code: str, cohort: str, **details: Any) -> None:
+def add_participant(**options: Any) -> None:
     """Enrol a participant under a code. Never use their name.
 
     \b
     Example:
       anxdb participant add P01 --age 21 --gender female --consent
     """
-    from anxdb.lab.cohorts import ensure_cohort
-    from anxdb.lab.participants import enrol_new
-
-    with open_study().write() as db:
-        enrolled = enrol_new(db, ensure_cohort(db, cohort), code, **given_details(**details))
-    click.echo(f"Enrolled {enrolled.code} in cohort {enrolled.cohort.name}.")
+    enrolled = open_study().participant_add(**options)
+    click.echo(f"Enrolled {enrolled.participant} in cohort {enrolled.cohort}.")
 
 
 @participant.command("edit")
-@click.argument("code")
+@click.argument("participant", metavar="CODE")
 @cohort_option
-@click.option("--code", "new_code", help="A new code.")
+@click.option("--code", help="A new code.")
 @detail_options
 @reason_option
-def edit_participant(
-    code: str, cohort: str | None, new_code: str | None, reason: str | None, **details: Any
-) -> None:
+def edit_participant(**options: Any) -> None:
     """Correct a participant's details. An empty text clears one.
 
     \b
     Example:
       anxdb participant edit P01 --age 22 --reason "misread form"
     """
-    from anxdb.lab.participants import edit_participant, find_participant
-
-    changes = given_details(**details)
-    if not changes and new_code is None:
-        raise click.UsageError("Say what to change, such as --age 22.")
-    with open_study().write(reason=reason) as db:
-        found = find_participant(db, code, cohort)
-        edit_participant(db, found, new_code, **changes)
-    click.echo(f"Changed {found.code}.")
+    require_a_change(options, "--age 22", "participant")
+    click.echo(f"Changed {open_study().participant_edit(**options).participant}.")
 
 
 @participant.command("list")
 @click.option("--cohort", metavar="NAME", help="Only this cohort.")
 @format_option
-def list_participants(cohort: str | None, output_format: str) -> None:
+def list_participants(output_format: str, **only: str | None) -> None:
     """List the participants.
 
     \b
     Example:
       anxdb participant list --cohort lab
     """
-    from anxdb.cli.output import print_listing
-
-    query = "select * exclude (participant_id, person_id) from participants"
-    print_listing(open_study(), query, output_format, cohort)
+    print_listing(open_study(), "participant", output_format, **only)
 
 
 def class_options(command: Command) -> Command:
@@ -110,7 +95,7 @@ def class_options(command: Command) -> Command:
 
 @cli.group()
 def dataset() -> None:
-    """Name the choices of labelled activities that experiments use.
+    """Define the datasets that experiments use.
 
     \b
     Example:
@@ -121,51 +106,31 @@ def dataset() -> None:
 @dataset.command("add")
 @click.argument("name")
 @click.option("--cohort", metavar="NAME", default="lab", show_default=True)
-@click.option(
-    "--activity", "activities", metavar="NAME", multiple=True, help="Default: all that have labels."
-)
+@click.option("--activity", metavar="NAME", multiple=True, help="Default: all that have labels.")
 @class_options
-def add_dataset(
-    name: str,
-    cohort: str,
-    activities: tuple[str, ...],
-    positive_class: str | None,
-    negative_class: str | None,
-) -> None:
+def add_dataset(**options: Any) -> None:
     """Make a dataset from some of a cohort's activities.
 
     \b
     Example:
       anxdb dataset add alone --activity speech --activity interview
     """
-    from anxdb.lab import cohorts
-
-    with open_study().write() as db:
-        found = cohorts.find_cohort(db, cohort)
-        added = cohorts.add_dataset(db, name, found, cohorts.known_activity_names(db, found, activities))
-        cohorts.name_classes(added, positive_class, negative_class)
-    click.echo(f"Made dataset {added.name}.")
+    click.echo(f"Made dataset {open_study().dataset_add(**options).dataset}.")
 
 
 @dataset.command("edit")
 @click.argument("name")
 @class_options
 @reason_option
-def edit_dataset(
-    name: str, positive_class: str | None, negative_class: str | None, reason: str | None
-) -> None:
+def edit_dataset(**options: Any) -> None:
     """Say what a dataset's labels mean, for reports.
 
     \b
     Example:
       anxdb dataset edit workload --positive-class 3-back --negative-class 0-back
     """
-    from anxdb.lab.cohorts import find_dataset, name_classes
-
-    with open_study().write(reason=reason) as db:
-        found = find_dataset(db, name)
-        name_classes(found, positive_class, negative_class)
-    click.echo(f"In {found.name}, 1 is {found.positive_class} and 0 is {found.negative_class}.")
+    found = open_study().dataset_edit(**options)
+    click.echo(f"In {found.dataset}, 1 is {found.positive_class} and 0 is {found.negative_class}.")
 
 
 @dataset.command("list")
@@ -177,6 +142,4 @@ def list_datasets(output_format: str) -> None:
     Example:
       anxdb dataset list
     """
-    from anxdb.cli.output import print_listing
-
-    print_listing(open_study(), "select * exclude (dataset_id) from datasets", output_format)
+    print_listing(open_study(), "dataset", output_format)

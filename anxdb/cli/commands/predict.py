@@ -6,14 +6,12 @@ from typing import Any
 
 import click
 
-from anxdb.cli.app import cli, format_option, open_study, study_path, yes_option
+import anxdb
+from anxdb.cli.app import ask, cli, format_option, open_study, study_path, yes_option
 from anxdb.cli.commands.intake import PATH, hint_options
+from anxdb.cli.output import print_listing, print_rows
 from anxdb.errors import AnxdbError
 
-_LIST = """
-select model, experiment, trained_on, feature_sets, classifier, needs_baseline, simulated, stale, saved_at
-from saved_models
-"""
 _STRETCH = re.compile(r"\s*(\d+\.?\d*)\s*-\s*(\d+\.?\d*)\s*")
 
 
@@ -40,7 +38,7 @@ def model() -> None:
 @click.option(
     "--out", type=PATH, metavar="FILE", help="Also write it to this file, for use without the study."
 )
-def save(name: str, experiment: str | None, fold: int, out: Path | None, **wanted: str | None) -> None:
+def save(name: str, out: Path | None, **options: Any) -> None:
     """Keep a model of an experiment, with its feature recipe, threshold and card.
 
     \b
@@ -48,15 +46,7 @@ def save(name: str, experiment: str | None, fold: int, out: Path | None, **wante
       anxdb model save speech --experiment transfer --train A1
       anxdb model save forest --train A1 --feature-sets F1+F5 --classifier C2 --out forest.anxmodel
     """
-    from anxdb.stages.experiment.cells import Filter
-    from anxdb.stages.model_store import check_destination, export_model, save_model
-
-    study = open_study()
-    if out:
-        check_destination(out)
-    click.echo(save_model(study, name, experiment, Filter(**wanted), fold))
-    if out:
-        export_model(study, name, out)
+    click.echo(open_study().model_save(name, out=out, **options))
     click.echo(f"Saved model {name}{f', and wrote {out}' if out else ''}.", err=True)
 
 
@@ -69,24 +59,20 @@ def list_models(output_format: str) -> None:
     Example:
       anxdb model list
     """
-    from anxdb.cli.output import print_query
-
-    print_query(open_study(), _LIST, output_format=output_format)
+    print_listing(open_study(), "model", output_format)
 
 
 @model.command()
-@click.argument("name", metavar="MODEL")
+@click.argument("model")
 @click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
-def show(name: str, output_format: str) -> None:
+def show(model: str, output_format: str) -> None:
     """Print the card of a saved model, or of a model's file.
 
     \b
     Example:
       anxdb model show speech
     """
-    from anxdb.stages.saved_models import load_model
-
-    card = load_model(name, study_path()).card
+    card = anxdb.load_model(model, study_path()).card
     click.echo(card.model_dump_json(indent=1) if output_format == "json" else card)
 
 
@@ -100,10 +86,9 @@ def export(name: str, file: Path) -> None:
     Example:
       anxdb model export speech speech.anxmodel
     """
-    from anxdb.stages.model_card import STALE
-    from anxdb.stages.model_store import export_model
+    from anxdb.prediction.card import STALE
 
-    if stale := export_model(open_study(), name, file).stale:
+    if stale := open_study().model_export(name, file).stale:
         click.echo(STALE[stale], err=True)
     click.echo(f"Wrote {file}.")
 
@@ -118,18 +103,12 @@ def delete(name: str, yes: bool) -> None:
     Example:
       anxdb model delete speech
     """
-    from anxdb.stages.model_store import delete_model, model_path
-
-    study = open_study()
-    model_path(study, name)
-    if not yes:
-        click.confirm(f"Delete model {name}?", abort=True, err=True)
-    delete_model(study, name)
+    open_study().model_delete(name, confirm=lambda: ask(yes, f"Delete model {name}?"))
     click.echo(f"Deleted model {name}.")
 
 
 @cli.command()
-@click.argument("name", metavar="MODEL")
+@click.argument("model")
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option(
     "--baseline",
@@ -144,13 +123,12 @@ def delete(name: str, yes: bool) -> None:
 )
 @format_option
 def predict(
-    name: str,
+    model: str,
     files: tuple[Path, ...],
     baseline: tuple[str, ...],
-    start: str | None,
     out: Path | None,
     output_format: str,
-    **said: Any,
+    **options: Any,
 ) -> None:
     """Score one person's recording, and write a table and a plot of probability over time.
 
@@ -162,20 +140,12 @@ def predict(
       anxdb predict speech P31.csv --baseline 0-120
       anxdb predict speech.anxmodel task.csv --baseline rest.csv --rate 256 --unit uS
     """
-    from dateutil.tz import tzlocal
+    from anxdb.prediction.files import STEM, unused_folder
 
-    from anxdb.cli.output import print_rows
-    from anxdb.readers.recording import Hints
-    from anxdb.readers.times import parse_instant
-    from anxdb.stages.predict import STEM, predict_files, unused_folder
-    from anxdb.stages.saved_models import is_name, load_model
-
-    study = open_study() if is_name(name) or study_path() else None
-    zone = study.timezone if study else tzlocal()
-    hints = Hints(**said, start=parse_instant(start, zone) if start else None)
-    prediction = predict_files(load_model(name, study), files, hints, _baseline(baseline), zone)
     out = out or unused_folder(files[0])
-    prediction.write(out)
+    prediction = anxdb.predict(
+        model, *files, study=study_path(), baseline=_baseline(baseline), out=out, **options
+    )
     table = prediction.table
     print_rows(table.astype(object).where(table.notna(), None).to_dict("records"), output_format)
     written = f"Wrote {STEM}.csv, .png and .pdf in {out}."

@@ -1,7 +1,7 @@
 """`anxdb report` and `anxdb export`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -17,7 +17,7 @@ from anxdb.cli.app import cli, open_study
     help="Where to write. Default: report/EXPERIMENT in the study.",
 )
 @click.option("--tables-only", is_flag=True, help="Leave the figures out, which is much quicker.")
-def report(experiment: str | None, out: Path | None, tables_only: bool) -> None:
+def report(**options: Any) -> None:
     """Write an experiment's page, tables and figures.
 
     EXPERIMENT defaults to the latest. The report is index.html, tables/ (CSV, Markdown, LaTeX, xlsx) and
@@ -29,23 +29,18 @@ def report(experiment: str | None, out: Path | None, tables_only: bool) -> None:
       anxdb report
       anxdb report paper --out ../manuscript/results
     """
-    from anxdb.stages.report import report as write_report
-
-    click.echo(write_report(open_study(), experiment, out, figures=not tables_only))
+    click.echo(open_study().report(**options))
 
 
 @cli.command()
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--format",
-    "kind",
     type=click.Choice(["duckdb", "parquet", "csv"]),
     help="One DuckDB file (the default), or a folder with a file for each relation.",
 )
 @click.option("--only", multiple=True, metavar="RELATION", help="Export just this relation. Repeatable.")
-def export(
-    path: Path | None, kind: Literal["duckdb", "parquet", "csv"] | None, only: tuple[str, ...]
-) -> None:
+def export(**options: Any) -> None:
     """Copy the relations out, for R, DBeaver or the duckdb CLI.
 
     PATH must be new, and defaults to a dated name beside the study. The copy holds participants' data: only
@@ -56,6 +51,4 @@ def export(
       anxdb export ../study.duckdb
       anxdb export ../for-r --format parquet --only features --only results
     """
-    from anxdb.stages.export import export as write_export
-
-    click.echo(write_export(open_study(), path, kind, only))
+    click.echo(open_study().export(**options))

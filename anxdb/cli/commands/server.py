@@ -2,8 +2,8 @@
 
 import click
 
-from anxdb.cli.app import cli, open_study, study_path, yes_option
-from anxdb.errors import AnxdbError
+import anxdb
+from anxdb.cli.app import ask, cli, open_study, study_path, yes_option
 
 
 @cli.command("move-record")
@@ -18,10 +18,9 @@ def move_record(url: str) -> None:
     Example:
       anxdb move-record postgresql://lab@localhost:5432/anxiety
     """
-    from anxdb.lab.moving import move_record
-
-    safety = move_record(open_study(), url)
-    click.echo(f"The record is now at {open_study().settings.database}. The study as it was is in {safety}")
+    study = open_study()
+    safety = study.move_record(url)
+    click.echo(f"The record is now at {study.settings.database}. The study as it was is in {safety}")
 
 
 @cli.command("approve-server")
@@ -36,24 +35,14 @@ def approve_server(revoke: bool, yes: bool) -> None:
     Example:
       anxdb approve-server
     """
-    from anxdb.db import approval
-    from anxdb.db.addresses import address_of
-    from anxdb.db.settings import Settings, find_study
-    from anxdb.db.study import record_url
 
-    root = (study_path() or find_study()).expanduser()
-    settings = Settings.read(root)
-    if not settings.database:
-        raise AnxdbError(f"{root} keeps its record in its own folder, so there is no server to approve.")
-    url = record_url(root, settings)
-    if revoke:
-        approval.revoke(url)
-        click.echo(f"{address_of(url)} is no longer approved.")
-        return
-    click.echo(f"This study's record is at {address_of(url)}")
-    if "hostaddr" in url.query:
-        click.echo("The machine that gets your password is the one in hostaddr, whatever the host is called.")
-    if not yes:
-        click.confirm("Send your PostgreSQL password there?", abort=True, err=True)
-    approval.approve(url)
-    click.echo("Approved.")
+    def confirm(address: str) -> None:
+        click.echo(f"This study's record is at {address}")
+        if "hostaddr=" in address:
+            click.echo(
+                "The machine that gets your password is the one in hostaddr, whatever the host is called."
+            )
+        ask(yes, "Send your PostgreSQL password there?")
+
+    address = anxdb.approve_server(study_path(), revoke=revoke, confirm=confirm)
+    click.echo(f"{address} is no longer approved." if revoke else "Approved.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import anxdb
 from anxdb.cli.app import cli, jobs_option, study_path
 
 
@@ -26,7 +27,7 @@ from anxdb.cli.app import cli, jobs_option, study_path
 )
 @click.option("--seed", type=int, default=0, show_default=True)
 @jobs_option
-def simulate(folder: Path | None, jobs: int | None, **design: Any) -> None:
+def simulate(folder: Path | None, **options: Any) -> None:
     """Make a simulated study in the paper's design.
 
     DIR is a new folder, or a study that has no participants yet.
@@ -35,11 +36,8 @@ def simulate(folder: Path | None, jobs: int | None, **design: Any) -> None:
     Example:
       anxdb simulate null-study --participants 30 --effect 0
     """
-    from anxdb.db.settings import find_study
-    from anxdb.stages.simulate import Design, simulate
-
-    folder = folder or study_path() or find_study()
-    simulate(folder, Design.checked(design, "Cannot simulate"), jobs)
+    root = anxdb.simulate(folder or study_path(), **options).root
+    folder = folder or root
     click.echo(f"Made a simulated study in {folder}. Next: anxdb -C {folder} run-experiment")
 
 
@@ -53,8 +51,6 @@ def demo(folder: Path, jobs: int | None) -> None:
     Example:
       anxdb demo my-demo
     """
-    from anxdb.stages.demo import run_demo
-
-    page = run_demo(folder, jobs, announce=lambda step: click.echo(step, err=True))
+    page = anxdb.demo(folder, jobs=jobs, announce=lambda step: click.echo(step, err=True))
     click.echo(f"The report, of simulated data, is in {page}")
     click.echo(f"Look around with: anxdb -C {folder} status")

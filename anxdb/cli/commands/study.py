@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
+import anxdb
 from anxdb.cli.app import cli, open_study
+from anxdb.cli.output import print_rows
 
 MOST_LISTED = 10
 
@@ -21,11 +23,7 @@ def init(folder: Path, timezone: str | None) -> None:
     Example:
       anxdb init my-study --timezone Asia/Kolkata
     """
-    from tzlocal import get_localzone_name
-
-    from anxdb.stages.create import create_study
-
-    study = create_study(folder, timezone or get_localzone_name() or "UTC")
+    study = anxdb.create(folder, timezone)
     click.echo(f"Made a study in {folder}, in the time zone {study.timezone}. Next: anxdb -C {folder} status")
 
 
@@ -38,11 +36,8 @@ def status(everything: bool) -> None:
     Example:
       anxdb status
     """
-    from anxdb.cli.output import print_rows
-    from anxdb.lab.status import study_status
-
     study = open_study()
-    found, most = study_status(study), None if everything else MOST_LISTED
+    found, most = study.status(), None if everything else MOST_LISTED
     click.echo(f"{study.root} (time zone {study.timezone})")
     if simulated := [row["cohort"] for row in found.cohorts if row["simulated"]]:
         click.echo(f"The data of {', '.join(simulated)} are simulated.")

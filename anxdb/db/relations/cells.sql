@@ -11,5 +11,5 @@ select
     v.older_method
 from record.cells c
 join record.experiments e on e.id = c.experiment_id
-join live.verdicts v using (inputs)
+join live.staleness v using (inputs)
 order by c.id

@@ -7,7 +7,7 @@ select
     c.location, e.experiment, c.made_at as written_at, v.stale or e.state is distinct from 'finished' as stale,
     e.experiment_id
 from record.copies c
-join live.verdicts v using (inputs)
+join live.staleness v using (inputs)
 left join experiments e using (experiment_id)
 where c.kind = 'report'
 order by c.id

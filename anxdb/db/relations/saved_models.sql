@@ -17,5 +17,5 @@ select
     saved_at,
     older_method
 from record.saved_models
-join live.verdicts using (inputs)
+join live.staleness using (inputs)
 order by id

@@ -7,7 +7,7 @@ names. A kernel makes the sums that need a loop; what follows from those is done
 
 import numpy as np
 
-from anxdb.signals.kernels import Floats
+from anxdb.arrays import Floats
 
 Columns = dict[str, Floats]
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns, fit_slopes
-from anxdb.signals.kernels import Floats, Ints, kernel
+from anxdb.signals.kernels import kernel
 
 HIGUCHI_LAGS = 10
 RADII = 64

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel, vector_kernel
+from anxdb.signals.kernels import kernel, vector_kernel
 
 TOLERANCE_SDS = 0.2
 INTERVALS_A_SCALE = 12

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel
+from anxdb.signals.kernels import kernel
 
 MAX_Q = 5
 Q = np.arange(-MAX_Q, MAX_Q + 1.0)

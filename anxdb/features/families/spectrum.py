@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel
+from anxdb.signals.kernels import kernel
 
 RATE_HZ = 100
 BANDS_HZ = {

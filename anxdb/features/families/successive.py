@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel
+from anxdb.signals.kernels import kernel
 
 # The rows and columns of a window's sums.
 ACCELERATIONS, UNCHANGED, DECELERATIONS = range(3)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from anxdb.arrays import Floats, Ints
 from anxdb.features.families import Columns
-from anxdb.signals.kernels import Floats, Ints, kernel
+from anxdb.signals.kernels import kernel
 
 BIN_MS = 1000 / 128
 MAD_TO_SD = 1.4826

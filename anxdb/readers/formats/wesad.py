@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError
 from anxdb.readers.channels import choose
-from anxdb.readers.recording import FloatArray, Hints, Recording
+from anxdb.readers.recording import Hints, Recording
 
 RATE = 700.0
 UNITS = {"ECG": "mV", "EDA": "uS"}
@@ -25,7 +26,7 @@ class _Pickled:
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
-    def numbers(self) -> FloatArray:
+    def numbers(self) -> Floats:
         data, dtype = (self.state[4], self.state[2]) if self.state else self.arguments[:2]
         code, byte_order = dtype.arguments[0], dtype.state[1]
         if not re.fullmatch("[iuf][1248]", code):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from anxdb.reporting.table import Cell, Table
+from anxdb.reporting.table import Table, TableCell
 
 # Past these, a table is split or runs over pages, as shrinking it further would leave it unreadable.
 WIDEST_LINE = 190
@@ -112,7 +112,7 @@ def _environment(table: Table, caption: str) -> list[str]:
     return [*start, *tabular, r"\end{table}"]
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: TableCell) -> str:
     text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
     if len(cell.text) > LONGEST_CELL:
         return rf"\parbox[t]{{0.62\linewidth}}{{\raggedright {text}\strut}}"

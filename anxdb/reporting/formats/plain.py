@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from anxdb.reporting.table import Table
-from anxdb.spreadsheet import inert
+from anxdb.spreadsheet import escape_formula
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]")
 
@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]")
 def to_csv(table: Table) -> bytes:
     """The script's own rows. The byte-order mark is how Excel knows UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(inert, row) for row in [table.columns, *table.rows])
+    csv.writer(text).writerows(map(escape_formula, row) for row in [table.columns, *table.rows])
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -5,22 +5,23 @@ from shlex import quote
 
 from sqlalchemy import select
 
-from anxdb.db.models.experiments import FINE_TUNED, Cell
-from anxdb.db.study import Study
+from anxdb.db.query import query_rows
+from anxdb.db.storage import Storage
+from anxdb.db.tables.experiments import FINE_TUNED, Cell
 from anxdb.errors import AnxdbError
 from anxdb.features.recipe import FeatureRecipe
-from anxdb.learning.trials import Job
+from anxdb.learning.trials import TrainingJob
 from anxdb.stages.experiment.datasets import Datasets, pool_name
 from anxdb.stages.experiment.grid import CellKey
 from anxdb.stages.experiment.jobs import cell_job
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import feature_recipe_of, find_experiment, stored_recipe
-from anxdb.stages.experiment.windows import Windows
-from anxdb.stages.extract import extract
+from anxdb.stages.experiment.windows import ExperimentWindows
+from anxdb.stages.extract.run import extract
 
 
 @dataclass(frozen=True)
-class Filter:
+class CellFilter:
     """Which cells a user means, as they typed it. What they left out matches anything."""
 
     train: str | None = None
@@ -28,7 +29,7 @@ class Filter:
     feature_sets: str | None = None
     classifier: str | None = None
 
-    def spelt(self, recipe: ExperimentRecipe, datasets: Datasets) -> dict[str, str]:
+    def stored_values(self, recipe: ExperimentRecipe, datasets: Datasets) -> dict[str, str]:
         """The stored value of each column that was given."""
         values = {
             "train": self.train and pool_name(datasets.find(self.train)),
@@ -50,16 +51,18 @@ class OpenCell:
     recipe: ExperimentRecipe
     feature_recipe: FeatureRecipe
     columns: tuple[str, ...]
-    job: Job
+    job: TrainingJob
 
 
-def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> OpenCell:
+def open_cell(study: Storage, experiment_name: str | None, wanted: CellFilter) -> OpenCell:
     """The one cell of an experiment that matches. It must have run, on the data as they are now."""
     datasets = Datasets.read(study)
     with study.read() as db:
         experiment = find_experiment(db, experiment_name)
         recipe = stored_recipe(experiment)
-        matching = select(Cell).filter_by(experiment_id=experiment.id, **wanted.spelt(recipe, datasets))
+        matching = select(Cell).filter_by(
+            experiment_id=experiment.id, **wanted.stored_values(recipe, datasets)
+        )
         cells = db.scalars(matching.where(Cell.classifier != FINE_TUNED)).all()
         features = feature_recipe_of(db, recipe)
     if len(cells) != 1:
@@ -69,7 +72,7 @@ def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> Open
             "See them with: anxdb experiment show --cells"
         )
     cell = cells[0]
-    if study.rows("from cells where cell_id = ? and stale", [cell.id]):
+    if query_rows(study, "from cells where cell_id = ? and stale", [cell.id]):
         raise AnxdbError(
             "That result is stale: its data, recipes or code have changed since it ran. "
             f"Run: anxdb experiment resume {quote(experiment.name)}"
@@ -80,5 +83,5 @@ def open_cell(study: Study, experiment_name: str | None, wanted: Filter) -> Open
     extract(study, features)
     key = CellKey.of(cell)
     narrowed = recipe.changed(feature_sets=[key.feature_sets])
-    job, columns = cell_job(Windows(study, narrowed, datasets, key.train + key.test, features), key)
+    job, columns = cell_job(ExperimentWindows(study, narrowed, datasets, key.train + key.test, features), key)
     return OpenCell(cell, recipe, features, columns, job)

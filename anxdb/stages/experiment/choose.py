@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.experiments import Cell, Choice, Evaluation, Pick, Summary
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Pick, Summary
 from anxdb.learning.choice import Candidate, best_classifiers, best_overall
 from anxdb.learning.metrics import METRICS, summarise
 from anxdb.stages.experiment.datasets import pool_name
@@ -23,7 +23,7 @@ Taken = list[tuple[Cell, Evaluation]]
 """What a choice took: for each fold, an evaluation and the cell that it belongs to."""
 
 
-def make_choices(study: Study, experiment_id: int, recipe: ExperimentRecipe) -> None:
+def make_choices(study: Storage, experiment_id: int, recipe: ExperimentRecipe) -> None:
     """Choose for every train and test that has no choices yet."""
     with study.read() as db:
         chosen = select(Choice.train, Choice.test).where(Choice.experiment_id == experiment_id).distinct()

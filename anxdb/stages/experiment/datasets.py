@@ -7,8 +7,8 @@ from typing import Self
 
 from anxdb.db.query import snapshot
 from anxdb.db.staleness import VERSIONS_QUERY, Versions
-from anxdb.db.study import Study
-from anxdb.stages.experiment.recipe import spelt
+from anxdb.db.storage import Storage
+from anxdb.stages.experiment.recipe import match_name
 
 Pool = tuple[str, ...]
 """One dataset's name, or several that are used as one."""
@@ -30,7 +30,7 @@ class Datasets:
     versions: Versions
 
     @classmethod
-    def read(cls, study: Study) -> Self:
+    def read(cls, study: Storage) -> Self:
         activities = defaultdict(set)
         with snapshot(study, _COHORTS, _ACTIVITIES, VERSIONS_QUERY) as duck:
             cohorts = dict(duck.execute(_COHORTS).fetchall())
@@ -47,7 +47,9 @@ class Datasets:
     def find(self, typed: str) -> Pool:
         """The dataset of that name, which may itself hold a `+`, or else the pool that it spells."""
         whole = typed.strip().casefold() in map(str.casefold, self.cohorts)
-        names = {spelt(part, self.cohorts, "dataset") for part in ([typed] if whole else typed.split("+"))}
+        names = {
+            match_name(part, self.cohorts, "dataset") for part in ([typed] if whole else typed.split("+"))
+        }
         return tuple(name for name in self.cohorts if name in names)
 
     def activities_of(self, pool: Iterable[str]) -> set[int]:

@@ -10,18 +10,18 @@ import numpy as np
 from joblib import cpu_count
 
 from anxdb.db.catalog import sql_name
-from anxdb.db.models.experiments import FINE_TUNED
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.experiments import FINE_TUNED
 from anxdb.features.definitions import KINDS, MODALITIES, modality_of
 from anxdb.learning.method import Estimator, Method
 from anxdb.learning.model import fit_model, fitting
-from anxdb.learning.outcomes import digest
-from anxdb.learning.samples import CannotRunError, Samples
-from anxdb.learning.trials import Job
+from anxdb.learning.results import digest
+from anxdb.learning.trials import TrainingJob
+from anxdb.learning.windows import CannotRunError, LabelledWindows
 from anxdb.stages.experiment.jobs import build_jobs, bundle_work
 from anxdb.stages.experiment.plan import Plan, check_estimators
-from anxdb.stages.experiment.windows import Windows, stored_features
-from anxdb.stages.extract import unextracted
+from anxdb.stages.experiment.windows import ExperimentWindows, stored_features
+from anxdb.stages.extract.run import unextracted
 
 TIMED_WINDOWS = (200, 1000)
 
@@ -49,7 +49,7 @@ class Estimate:
     extracted: bool
 
 
-def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
+def estimate(study: Storage, plan: Plan, jobs: int | None) -> Estimate:
     """Count the plan's fits, and scale the time of two small fits of each classifier up to them."""
     check_estimators(plan)
     with study.read() as db:
@@ -61,7 +61,7 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
             kinds = [signal for signal in KINDS if modality_of(signal) == name]
             columns += f", list_has_any(signals, {kinds}) as {name}_usable"
         source = _PROMISED.format(window=plan.features.window, shift=plan.features.shift, columns=columns)
-    windows = Windows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features, source)
+    windows = ExperimentWindows(study, plan.recipe, plan.datasets, plan.dataset_names, plan.features, source)
     bundles, refused = bundle_work(windows, plan.work)
     sizes: dict[str, list[int]] = defaultdict(list)
     widths = defaultdict(list)
@@ -78,7 +78,7 @@ def estimate(study: Study, plan: Plan, jobs: int | None) -> Estimate:
     return Estimate(cells, len(refused), sum(map(len, sizes.values())), seconds / workers, workers, extracted)
 
 
-def _training_sizes(job: Job) -> list[int]:
+def _training_sizes(job: TrainingJob) -> list[int]:
     if job.fine_tunes and job.method.fine_tuning:
         return [len(job.train)] * job.method.fine_tuning.fits
     distinct: dict[str, int] = {}
@@ -94,7 +94,7 @@ def _cost(classifier: str | Estimator, method: Method, features: int) -> Callabl
     # The first fit pays for imports, and is not used.
     for size in (TIMED_WINDOWS[0], *TIMED_WINDOWS):
         rows = np.arange(size)
-        samples = Samples(generator.normal(size=(size, features)), rows % 2 == 0, rows, rows, rows)
+        samples = LabelledWindows(generator.normal(size=(size, features)), rows % 2 == 0, rows, rows, rows)
         with fitting(), suppress(CannotRunError, ValueError, TypeError):
             start = time.perf_counter()
             fit_model(samples, classifier, method).score(samples.X)

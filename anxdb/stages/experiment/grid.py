@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from anxdb.db.models.experiments import FINE_TUNED, Cell
+from anxdb.db.tables.experiments import FINE_TUNED, Cell
 from anxdb.errors import AnxdbError
 from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
 from anxdb.stages.experiment.recipe import ExperimentRecipe

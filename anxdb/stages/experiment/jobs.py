@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from anxdb.db.models.experiments import FINE_TUNED
-from anxdb.learning.samples import CannotRunError
-from anxdb.learning.trials import Job, Target
+from anxdb.db.tables.experiments import FINE_TUNED
+from anxdb.learning.trials import Target, TrainingJob
+from anxdb.learning.windows import CannotRunError
 from anxdb.stages.experiment.datasets import Pool
 from anxdb.stages.experiment.grid import CellKey
-from anxdb.stages.experiment.plan import Work
-from anxdb.stages.experiment.windows import Windows
+from anxdb.stages.experiment.plan import PendingCell
+from anxdb.stages.experiment.windows import ExperimentWindows
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,16 @@ class Bundle:
     """Cells with the same training dataset, features and classifier: one job's worth."""
 
     features: tuple[str, ...]
-    work: list[Work]
+    work: list[PendingCell]
 
     @property
     def key(self) -> CellKey:
         return self.work[0].key
 
 
-def bundle_work(windows: Windows, work: Iterable[Work]) -> tuple[list[Bundle], list[tuple[Work, str]]]:
+def bundle_work(
+    windows: ExperimentWindows, work: Iterable[PendingCell]
+) -> tuple[list[Bundle], list[tuple[PendingCell, str]]]:
     """The jobs to run, largest first so that the workers finish together; and what cannot run, with why."""
     groups = defaultdict(list)
     checked: dict[tuple[Pool, Pool, str], tuple[str, ...] | str] = {}
@@ -45,7 +47,7 @@ def bundle_work(windows: Windows, work: Iterable[Work]) -> tuple[list[Bundle], l
     return sorted(bundles, key=lambda bundle: -sizes[bundle.key.train]), refused
 
 
-def build_jobs(windows: Windows, bundles: Sequence[Bundle]) -> Iterator[Job]:
+def build_jobs(windows: ExperimentWindows, bundles: Sequence[Bundle]) -> Iterator[TrainingJob]:
     """Each bundle's job, made only when it is asked for, since a job holds copies of its data."""
     recipe = windows.recipe
     for bundle in bundles:
@@ -62,23 +64,23 @@ def build_jobs(windows: Windows, bundles: Sequence[Bundle]) -> Iterator[Job]:
             for each in bundle.work
         )
         classifier = recipe.estimators.get(key.classifier, key.classifier)
-        yield Job(train, assignment, classifier, recipe.method, targets, key.classifier == FINE_TUNED)
+        yield TrainingJob(train, assignment, classifier, recipe.method, targets, key.classifier == FINE_TUNED)
 
 
-def cell_job(windows: Windows, key: CellKey) -> tuple[Job, tuple[str, ...]]:
+def cell_job(windows: ExperimentWindows, key: CellKey) -> tuple[TrainingJob, tuple[str, ...]]:
     """The job of one cell, and the names of its columns. It may raise CannotRunError."""
     features = _checked_features(windows, key)
-    return next(build_jobs(windows, [Bundle(features, [Work(key, {}, validate=False)])])), features
+    return next(build_jobs(windows, [Bundle(features, [PendingCell(key, {}, validate=False)])])), features
 
 
-def _features_or_reason(windows: Windows, key: CellKey) -> tuple[str, ...] | str:
+def _features_or_reason(windows: ExperimentWindows, key: CellKey) -> tuple[str, ...] | str:
     try:
         return _checked_features(windows, key)
     except CannotRunError as error:
         return str(error)
 
 
-def _checked_features(windows: Windows, key: CellKey) -> tuple[str, ...]:
+def _checked_features(windows: ExperimentWindows, key: CellKey) -> tuple[str, ...]:
     repeats = key.train != key.test and (windows.rows(key.train) & windows.rows(key.test)).any()
     if repeats and windows.recipe.shared_people == "allow":
         raise CannotRunError("the same windows would be both trained on and tested")

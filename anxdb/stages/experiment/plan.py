@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from anxdb.db.models.experiments import FINE_TUNED, Cell, Experiment
 from anxdb.db.recipe_edits import with_edits
 from anxdb.db.staleness import Versions, cell_inputs, dataset_inputs, recipe_versions, settings_version
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.experiments import FINE_TUNED, Cell, Experiment
 from anxdb.errors import AnxdbError
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab.text import clean_name
@@ -20,7 +20,7 @@ from anxdb.stages.experiment.records import stored_recipe
 
 
 @dataclass(frozen=True)
-class Work:
+class PendingCell:
     """A cell to compute from `inputs`. It `replaces` a stale row, or only `completes` one with validation."""
 
     key: CellKey
@@ -40,7 +40,7 @@ class Plan:
     features: FeatureRecipe
     datasets: Datasets
     inputs: dict[CellKey, Versions]
-    work: list[Work]
+    work: list[PendingCell]
     finished: bool
 
     @property
@@ -50,7 +50,7 @@ class Plan:
 
 
 def plan_experiment(
-    study: Study, request: ExperimentRecipe, name: str, features: FeatureRecipe | None = None
+    study: Storage, request: ExperimentRecipe, name: str, features: FeatureRecipe | None = None
 ) -> Plan:
     """Compare what should exist with what does. Reads only. `features` stands in for the recipe's."""
     name = clean_name(name, "experiment name")
@@ -77,9 +77,9 @@ def plan_experiment(
     for key in keys:
         cell = stored.get(key)
         if cell is None or cell.inputs != inputs[key]:
-            work.append(Work(key, inputs[key], key in compared, replaces=cell.id if cell else None))
+            work.append(PendingCell(key, inputs[key], key in compared, replaces=cell.id if cell else None))
         elif key in compared and not cell.validated and cell.reason is None:
-            work.append(Work(key, inputs[key], validate=True, completes=cell.id))
+            work.append(PendingCell(key, inputs[key], validate=True, completes=cell.id))
     finished = bool(experiment and experiment.finished_at and experiment.planned_cells == grid_size(keys))
     return Plan(name, request, _describing(recipe, keys), features, datasets, inputs, work, finished)
 

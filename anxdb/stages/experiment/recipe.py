@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from anxdb.errors import AnxdbError, suggest
 from anxdb.features.definitions import FEATURE_NAMES
 from anxdb.features.feature_sets import FEATURE_SETS
-from anxdb.learning.method import CLASSIFIERS, Analysis, FeatureSet, Method
+from anxdb.learning.method import CLASSIFIERS, ExperimentSettings, FeatureSet, Method
 from anxdb.recipes import Recipe
 
 ELAPSED = "elapsed_s"
@@ -27,7 +27,7 @@ BUILT_IN_SETS = {
 }
 
 
-class ExperimentRecipe(Recipe, Analysis):
+class ExperimentRecipe(Recipe, ExperimentSettings):
     """A method, and the grid that it is run over. An empty `train` or `test` means every dataset."""
 
     folder: ClassVar[str] = "experiments"
@@ -49,11 +49,11 @@ class ExperimentRecipe(Recipe, Analysis):
     def combination(self, typed: str) -> str:
         """The one spelling of a combination of feature sets: `f5 + F1` is `F1+F5`."""
         known = [*BUILT_IN_SETS, *self.sets]
-        parts = {spelt(part, known, "feature set") for part in typed.split("+")}
+        parts = {match_name(part, known, "feature set") for part in typed.split("+")}
         return "+".join(sorted(parts, key=lambda name: (name not in BUILT_IN_SETS, name)))
 
     def classifier(self, typed: str) -> str:
-        return spelt(typed, [*CLASSIFIERS, *self.estimators], "classifier")
+        return match_name(typed, [*CLASSIFIERS, *self.estimators], "classifier")
 
     def sets_of(self, combination: str) -> list[FeatureSet]:
         """The sets of a combination, each with its features spelt out."""
@@ -82,7 +82,7 @@ class ExperimentRecipe(Recipe, Analysis):
         return self
 
 
-def spelt(typed: str, known: Iterable[str], kind: str) -> str:
+def match_name(typed: str, known: Iterable[str], kind: str) -> str:
     """The known name that someone typed, in any letter case."""
     by_folded = {name.casefold(): name for name in known}
     if found := by_folded.get(typed.strip().casefold()):
@@ -94,7 +94,7 @@ def _spell_out(names: Iterable[str]) -> tuple[str, ...]:
     known = {*BUILT_IN_SETS, *FEATURE_NAMES, ELAPSED}
     features: list[str] = []
     for typed in names:
-        name = typed if typed in known else spelt(typed, known, "feature")
+        name = typed if typed in known else match_name(typed, known, "feature")
         features.extend(BUILT_IN_SETS[name].features if name in BUILT_IN_SETS else [name])
     return tuple(dict.fromkeys(features))
 

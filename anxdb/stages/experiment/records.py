@@ -8,12 +8,12 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.experiments import Cell, Evaluation, Experiment, FittedModel
-from anxdb.db.models.features import StoredRecipe
-from anxdb.db.models.recordings import StoredFile
-from anxdb.db.recipe_edits import Settings, present_origin, with_edits
+from anxdb.db.recipe_edits import RecipeValues, present_origin, with_edits
 from anxdb.db.staleness import forget_experiment
-from anxdb.db.study import Study, study_of
+from anxdb.db.storage import Storage, study_of
+from anxdb.db.tables.experiments import Cell, Evaluation, Experiment, ModelRow
+from anxdb.db.tables.features import StoredRecipe
+from anxdb.db.tables.recordings import StoredFile
 from anxdb.errors import AnxdbError, suggest
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.recipe_files import Origin
@@ -57,18 +57,18 @@ def request_of(experiment: Experiment, root: Path) -> ExperimentRecipe:
     return request
 
 
-def _as_edited(kind: type[R], settings: Settings, origin: Origin | None, root: Path) -> R:
+def _as_edited(kind: type[R], settings: RecipeValues, origin: Origin | None, root: Path) -> R:
     recipe = kind.checked(with_edits(settings, origin, kind.folder, root), f"Recipe {settings['name']}")
     return recipe.with_origin(present_origin(origin, kind.folder, root))
 
 
-def count_cells(study: Study, name: str) -> int:
+def count_cells(study: Storage, name: str) -> int:
     with study.read() as db:
         cells = select(func.count()).where(Cell.experiment_id == find_experiment(db, name).id)
         return db.scalars(cells).one()
 
 
-def delete_experiment(study: Study, name: str) -> None:
+def delete_experiment(study: Storage, name: str) -> None:
     """Remove an experiment with its models, results and predictions."""
     with exclusively(study.root, "compute"), study.write() as db:
         experiment = find_experiment(db, name)
@@ -83,4 +83,4 @@ def drop_unused(db: Session) -> None:
     db.execute(
         delete(StoredFile).where(StoredFile.collection == "predictions", StoredFile.id.not_in(used_files))
     )
-    db.execute(delete(FittedModel).where(FittedModel.id.not_in(select(Evaluation.model_id))))
+    db.execute(delete(ModelRow).where(ModelRow.id.not_in(select(Evaluation.model_id))))

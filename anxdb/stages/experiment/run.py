@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 from platform import python_version
+from typing import TYPE_CHECKING
 
 from sqlalchemy import delete, select
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.base import now
-from anxdb.db.models.descriptions import DescribedExperiment
-from anxdb.db.models.experiments import Experiment
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.base import now
+from anxdb.db.tables.descriptions import DescribedExperiment
+from anxdb.db.tables.experiments import Experiment
 from anxdb.db.thresholds import adopt_thresholds
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.hashing import hash_values
@@ -20,20 +21,24 @@ from anxdb.stages.experiment.grid import grid_size
 from anxdb.stages.experiment.plan import Plan, check_estimators, plan_experiment
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import drop_unused, feature_recipe_of, find_experiment, request_of
-from anxdb.stages.extract import extract
+from anxdb.stages.extract.run import extract
 from anxdb.versions import RELEASE
+
+if TYPE_CHECKING:
+    from anxdb.stages.experiment.estimate import Estimate
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "xgboost", "xgboost-cpu")
 
 
 @dataclass(frozen=True)
-class Run:
-    """What a run did. `cells` counts those that it computed, and `kept` those that were already current."""
+class ExperimentRun:
+    """What a run did or, with an `estimate`, would do. `cells` are those computed; `kept` were current."""
 
     experiment: str
     cells: int
     kept: int
     fits: int
+    estimate: "Estimate | None" = None
 
 
 def experiment_name(written: ExperimentRecipe, asked: ExperimentRecipe) -> str:
@@ -44,14 +49,29 @@ def experiment_name(written: ExperimentRecipe, asked: ExperimentRecipe) -> str:
 
 
 def run_experiment(
-    study: Study, recipe: ExperimentRecipe, workers: Workers | None = None, name: str | None = None
-) -> Run:
+    study: Storage, recipe: ExperimentRecipe, workers: Workers | None = None, name: str | None = None
+) -> ExperimentRun:
     """Compute the cells that are missing or stale, and make the choices that follow from them."""
     with exclusively(study.root, "compute"):
         return _carry_out(study, recipe, recipe.name if name is None else name, None, workers)
 
 
-def resume_experiment(study: Study, name: str | None = None, workers: Workers | None = None) -> Run:
+def preview_experiment(
+    study: Storage, recipe: ExperimentRecipe, name: str, jobs: int | None
+) -> ExperimentRun:
+    """What running the experiment would take. It changes nothing."""
+    plan = plan_experiment(study, recipe, name)
+    if not plan.work:
+        return ExperimentRun(plan.name, 0, len(plan.inputs), 0)
+    from anxdb.stages.experiment.estimate import estimate
+
+    cost = estimate(study, plan, jobs)
+    return ExperimentRun(plan.name, cost.cells, len(plan.inputs) - cost.cells, cost.fits, cost)
+
+
+def resume_experiment(
+    study: Storage, name: str | None = None, workers: Workers | None = None
+) -> ExperimentRun:
     """Run an experiment again as it was last asked for, with any edits since to its recipe files."""
     with exclusively(study.root, "compute"):
         with study.read() as db:
@@ -62,19 +82,19 @@ def resume_experiment(study: Study, name: str | None = None, workers: Workers | 
 
 
 def _carry_out(
-    study: Study,
+    study: Storage,
     request: ExperimentRecipe,
     name: str,
     features: FeatureRecipe | None,
     workers: Workers | None,
-) -> Run:
+) -> ExperimentRun:
     with study.write() as db:
         adopt_thresholds(db)
     plan = plan_experiment(study, request, name, features)
     check_estimators(plan)
     extract(study, plan.features, workers)
     if plan.finished and not plan.work:
-        return Run(plan.name, 0, len(plan.inputs), 0)
+        return ExperimentRun(plan.name, 0, len(plan.inputs), 0)
 
     from anxdb.stages.experiment.choose import make_choices
     from anxdb.stages.experiment.compute import compute_cells
@@ -87,10 +107,10 @@ def _carry_out(
             db.get_one(Experiment, experiment_id).finished_at = now()
             drop_unused(db)
     cells = sum(each.completes is None for each in plan.work)
-    return Run(plan.name, cells, len(plan.inputs) - cells, fits)
+    return ExperimentRun(plan.name, cells, len(plan.inputs) - cells, fits)
 
 
-def _begin(study: Study, plan: Plan) -> int:
+def _begin(study: Storage, plan: Plan) -> int:
     """Create or reopen the plan's experiment, and return its key."""
     versions = {
         name.removesuffix("-cpu"): each.version for name in LIBRARIES for each in distributions(name=name)

@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 
 from anxdb.db.query import snapshot
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.learning.metrics import Scored
 
 _SCORES = """
@@ -44,7 +44,7 @@ class Scores:
 
 
 @contextmanager
-def stored_scores(study: Study) -> Iterator[Scores]:
+def stored_scores(study: Storage) -> Iterator[Scores]:
     with snapshot(study, _SCORES) as duck:
         yield Scores(duck)
 

@@ -1,20 +1,19 @@
 """Testing stored results: a cell against chance, and one experiment against another."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import delete, select
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.experiments import Cell, Choice, Evaluation, PermutationTest, Pick
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, PermutationTest, Pick
 from anxdb.errors import AnxdbError
-from anxdb.learning.significance import compare_aurocs, p_value
+from anxdb.learning.significance import Difference, compare_aurocs, p_value
 from anxdb.learning.worker import permuted_aurocs
 from anxdb.parallel import Workers
 from anxdb.progress import track
-from anxdb.stages.experiment.cells import Filter, open_cell
+from anxdb.stages.experiment.cells import CellFilter, open_cell
 from anxdb.stages.experiment.datasets import Datasets
 from anxdb.stages.experiment.records import find_experiment, stored_recipe
 from anxdb.stages.experiment.scores import stored_scores
@@ -22,9 +21,34 @@ from anxdb.stages.experiment.scores import stored_scores
 PERMUTATIONS_PER_TASK = 10
 
 
+@dataclass(frozen=True)
+class PermutationResult:
+    """A cell's AUROC, beside its mean under permuted labels."""
+
+    train: str
+    test: str
+    feature_sets: str
+    classifier: str
+    auroc: float
+    permutations: int
+    permuted_auroc: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One result of two experiments. "chosen" stands for each experiment's own choice."""
+
+    train: str
+    test: str
+    feature_sets: str
+    classifier: str
+    difference: Difference
+
+
 def permutation_test(
-    study: Study, experiment: str | None, wanted: Filter, permutations: int, workers: Workers
-) -> tuple[Cell, PermutationTest]:
+    study: Storage, experiment: str | None, wanted: CellFilter, permutations: int, workers: Workers
+) -> PermutationResult:
     """Refit one cell under permuted labels, and store how often that does as well as the real ones."""
     with exclusively(study.root, "compute"):
         opened = open_cell(study, experiment, wanted)
@@ -50,10 +74,12 @@ def permutation_test(
         with study.write() as db:
             db.execute(delete(PermutationTest).where(PermutationTest.cell_id == test.cell_id))
             db.add(test)
-    return opened.cell, test
+    cell = opened.cell
+    place = cell.train, cell.test, cell.feature_sets, cell.classifier
+    return PermutationResult(*place, opened.cell.auroc, test.permutations, test.permuted_auroc, test.p_value)
 
 
-def compare_experiments(study: Study, first: str, second: str, wanted: Filter) -> list[dict[str, Any]]:
+def compare_experiments(study: Storage, first: str, second: str, wanted: CellFilter) -> list[Comparison]:
     """For each train and test that both have, the change in AUROC with its paired 95% interval.
 
     It compares their chosen models, unless `wanted` names a classifier: then, its cells.
@@ -69,8 +95,7 @@ def compare_experiments(study: Study, first: str, second: str, wanted: Filter) -
             if all(folds) and (
                 difference := compare_aurocs(folds[0], folds[1], recipe.resamples, recipe.seed)
             ):
-                names = ("train", "test", "feature_sets", "classifier")
-                rows.append(dict(zip(names, place, strict=True)) | difference._asdict())
+                rows.append(Comparison(*place, difference))
     if not rows:
         raise AnxdbError(
             f"Experiments {first!r} and {second!r} have no such result for the same train and test. "
@@ -80,12 +105,12 @@ def compare_experiments(study: Study, first: str, second: str, wanted: Filter) -
 
 
 def _compared(
-    study: Study, name: str, wanted: Filter, datasets: Datasets
-) -> dict[tuple[str, ...], dict[int, float]]:
+    study: Storage, name: str, wanted: CellFilter, datasets: Datasets
+) -> dict[tuple[str, str, str, str], dict[int, float]]:
     """For each place in the grid, the thresholds of the evaluations that make up the result there."""
     with study.read() as db:
         experiment = find_experiment(db, name)
-        values = wanted.spelt(stored_recipe(experiment), datasets)
+        values = wanted.stored_values(stored_recipe(experiment), datasets)
         if wanted.classifier:
             owners = select(Cell, Evaluation).filter_by(experiment_id=experiment.id, **values)
             rows = db.execute(owners.join(Evaluation, Evaluation.cell_id == Cell.id).order_by(Evaluation.id))
@@ -99,7 +124,7 @@ def _compared(
             places = [
                 ((c.train, c.test, values.get("feature_sets", "chosen"), "chosen"), each) for c, each in picks
             ]
-    thresholds: dict[tuple[str, ...], dict[int, float]] = {}
+    thresholds: dict[tuple[str, str, str, str], dict[int, float]] = {}
     for place, evaluation in places:
         thresholds.setdefault(place, {})[evaluation.id] = evaluation.threshold
     return thresholds

@@ -9,15 +9,15 @@ import pyarrow as pa
 from sqlalchemy import delete, insert, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.base import Base
-from anxdb.db.models.experiments import FINE_TUNED, Cell, Choice, Evaluation, FittedModel, Importance
 from anxdb.db.staleness import dataset_of
+from anxdb.db.storage import Storage
 from anxdb.db.store import new_files
-from anxdb.db.study import Study
+from anxdb.db.tables.base import Base
+from anxdb.db.tables.experiments import FINE_TUNED, Cell, Choice, Evaluation, Importance, ModelRow
 from anxdb.hashing import hash_values
-from anxdb.learning import outcomes
+from anxdb.learning import results
 from anxdb.stages.experiment.datasets import pool_name
-from anxdb.stages.experiment.plan import Work
+from anxdb.stages.experiment.plan import PendingCell
 
 VALIDATION_METRICS = ("auroc", "recall_anxious", "recall_non_anxious")
 PARQUET_OPTIONS = {
@@ -28,15 +28,15 @@ PARQUET_OPTIONS = {
 
 
 @dataclass(frozen=True)
-class Done:
+class FinishedCell:
     """A cell's outcome, with the names of the columns that its models were offered."""
 
-    work: Work
+    work: PendingCell
     features: tuple[str, ...]
-    outcome: outcomes.Outcome
+    outcome: results.CellResult
 
 
-def store_batch(study: Study, experiment_id: int, batch: Sequence[Done]) -> None:
+def store_batch(study: Storage, experiment_id: int, batch: Sequence[FinishedCell]) -> None:
     """Store cells, all or none. The choices that they could alter go, to be made again."""
     new = [done for done in batch if done.work.completes is None]
     pairs = {(pool_name(done.work.key.train), pool_name(done.work.key.test)) for done in batch}
@@ -71,7 +71,7 @@ def _insert(db: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> l
     return [connection.execute(statement, row).scalar_one() for row in rows]
 
 
-def _cell_row(experiment_id: int, done: Done) -> dict[str, Any]:
+def _cell_row(experiment_id: int, done: FinishedCell) -> dict[str, Any]:
     key = done.work.key
     return {
         "experiment_id": experiment_id,
@@ -88,7 +88,9 @@ def _cell_row(experiment_id: int, done: Done) -> dict[str, Any]:
     }
 
 
-def _insert_evaluations(db: Session, experiment_id: int, cells: Sequence[tuple[int, Done]]) -> list[int]:
+def _insert_evaluations(
+    db: Session, experiment_id: int, cells: Sequence[tuple[int, FinishedCell]]
+) -> list[int]:
     folds = [(cell_id, done, each) for cell_id, done in cells for each in done.outcome.evaluations]
     models = [_model_row(experiment_id, done, each) for _, done, each in folds]
     rows = []
@@ -113,14 +115,14 @@ def _insert_evaluations(db: Session, experiment_id: int, cells: Sequence[tuple[i
 
 
 def _find_or_add_models(db: Session, experiment_id: int, rows: Sequence[dict[str, Any]]) -> list[int]:
-    stored = select(FittedModel.key, FittedModel.id).where(FittedModel.experiment_id == experiment_id)
+    stored = select(ModelRow.key, ModelRow.id).where(ModelRow.experiment_id == experiment_id)
     ids: dict[str, int] = dict(db.execute(stored).all())
     new = {row["key"]: row for row in rows if row["key"] not in ids}
-    ids |= zip(new, _insert(db, FittedModel, list(new.values())), strict=True)
+    ids |= zip(new, _insert(db, ModelRow, list(new.values())), strict=True)
     return [ids[row["key"]] for row in rows]
 
 
-def _model_row(experiment_id: int, done: Done, evaluation: outcomes.Evaluation) -> dict[str, Any]:
+def _model_row(experiment_id: int, done: FinishedCell, evaluation: results.FoldResult) -> dict[str, Any]:
     fit, cell, inputs = evaluation.fit, done.work.key, done.work.inputs
     only_tested = set() if cell.classifier == FINE_TUNED else {*cell.test} - {*cell.train}
     trained_on = {name: each for name, each in inputs.items() if dataset_of(name) not in only_tested}
@@ -136,7 +138,7 @@ def _model_row(experiment_id: int, done: Done, evaluation: outcomes.Evaluation) 
     }
 
 
-def _add_validation(db: Session, done: Done) -> None:
+def _add_validation(db: Session, done: FinishedCell) -> None:
     db.execute(update(Cell).where(Cell.id == done.work.completes).values(validated=True))
     for fold, metrics in done.outcome.validation.items():
         evaluation = update(Evaluation).where(
@@ -149,14 +151,14 @@ def _validation_columns(metrics: dict[str, float | None]) -> dict[str, float | N
     return {f"validation_{name}": metrics.get(name) for name in VALIDATION_METRICS}
 
 
-def _importance_rows(cell_id: int, done: Done) -> Iterable[dict[str, Any]]:
+def _importance_rows(cell_id: int, done: FinishedCell) -> Iterable[dict[str, Any]]:
     folds = [each.fit.importances for each in done.outcome.evaluations if each.fit.importances is not None]
     if folds and done.work.key.train == done.work.key.test:
         for feature, importance in zip(done.features, np.mean(folds, axis=0).tolist(), strict=True):
             yield {"cell_id": cell_id, "feature": feature, "importance": importance}
 
 
-def _predictions(ids: Sequence[int], evaluations: Sequence[outcomes.Evaluation]) -> pa.Table:
+def _predictions(ids: Sequence[int], evaluations: Sequence[results.FoldResult]) -> pa.Table:
     return pa.table(
         {
             "evaluation_id": np.repeat(np.array(ids, np.int64), [len(each.activity) for each in evaluations]),

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from anxdb.arrays import Bools, Floats
 from anxdb.db.catalog import sql_name
 from anxdb.db.query import snapshot
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.features.definitions import FEATURES_BY_NAME, MODALITIES
 from anxdb.features.recipe import FeatureRecipe
+from anxdb.learning.baseline import correct_for_baseline, rescale
 from anxdb.learning.folds import assign_people
-from anxdb.learning.personal import calibrate, rescale
-from anxdb.learning.samples import CannotRunError, Floats, Mask, Samples, has_both_classes
+from anxdb.learning.windows import CannotRunError, LabelledWindows, has_both_classes
 from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
 from anxdb.stages.experiment.recipe import ELAPSED, ExperimentRecipe
 
@@ -41,7 +42,7 @@ order by a.cohort, p.first_code, p.id, a.started_at, a.activity_id, w.start_s
 """
 
 
-class Windows:
+class ExperimentWindows:
     """Every window of the people in some datasets, in participant order, calibrated as the recipe asks.
 
     `stand_in` is a query to read in place of the feature recipe's relation.
@@ -49,7 +50,7 @@ class Windows:
 
     def __init__(
         self,
-        study: Study,
+        study: Storage,
         recipe: ExperimentRecipe,
         datasets: Datasets,
         names: Iterable[str],
@@ -71,7 +72,7 @@ class Windows:
             self._columns: dict[str, Any] = duck.execute(query, parameters).fetchnumpy()
         self._usable = {signal: self._columns[f"{signal}_usable"].copy() for signal in MODALITIES}
         self._scorable = np.ones(len(self._columns["label"]), bool)
-        self._rows: dict[Pool, Mask] = {}
+        self._rows: dict[Pool, Bools] = {}
         self._assignments: dict[Pool, dict[int, int]] = {}
         if self.names:
             self._calibrate()
@@ -95,7 +96,7 @@ class Windows:
             )
         return tuple(features)
 
-    def samples(self, pool: Pool, features: Sequence[str]) -> Samples:
+    def samples(self, pool: Pool, features: Sequence[str]) -> LabelledWindows:
         """The pool's windows in which every signal that the features need is usable."""
         name, rows = pool_name(pool), self.rows(pool)
         for signal in sorted({_signal_of(feature) for feature in features}):
@@ -105,7 +106,7 @@ class Windows:
         column = self._columns
         keys = (column[key][rows] for key in ("person_id", "activity_id", "start_ms"))
         X = np.column_stack([column[feature][rows] for feature in features])
-        samples = Samples(X, column["label"][rows] == 1, *keys)
+        samples = LabelledWindows(X, column["label"][rows] == 1, *keys)
         if self.recipe.undefined == "drop" and not self.recipe.selection:
             samples = samples[~np.isnan(X).any(axis=1)]
             if not len(samples):
@@ -119,7 +120,7 @@ class Windows:
             raise CannotRunError(f"{name} has only one class{lost}")
         return samples
 
-    def rows(self, pool: Pool) -> Mask:
+    def rows(self, pool: Pool) -> Bools:
         """The pool's windows that any cell could use."""
         if pool not in self._rows:
             self._rows[pool] = (
@@ -140,7 +141,7 @@ class Windows:
         members = [rows for name in pool if (rows := self.rows((name,))).any()]
         return all(self._usable[signal][rows].mean() >= LEAST_SHARE_WITH_SIGNAL for rows in members)
 
-    def _inside(self, pool: Pool) -> Mask:
+    def _inside(self, pool: Pool) -> Bools:
         return np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
 
     def _what_is_lacking(self, pool: Pool, signal: str) -> str:
@@ -181,7 +182,9 @@ class Windows:
                 rows, reference = own[inside], own[column["is_baseline"][own] if by_baseline else ~inside]
                 same_session = column["session_id"][reference] == column["session_id"][rows[0]]
                 reference = reference[same_session] if same_session.any() else reference
-                relative[rows] = calibrate(X[rows], X[reference], self.recipe.calibration, self.names)
+                relative[rows] = correct_for_baseline(
+                    X[rows], X[reference], self.recipe.calibration, self.names
+                )
                 for signal in MODALITIES:
                     self._usable[signal][rows] &= column[f"{signal}_usable"][reference].any()
         return relative

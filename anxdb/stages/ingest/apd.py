@@ -10,25 +10,25 @@ from typing import Literal
 import numpy as np
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.people import Cohort, Participant
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.people import Cohort, Participant
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import enrol_listed, is_withdrawn
 from anxdb.lab.responses import record_response
-from anxdb.protocols import Form
+from anxdb.protocols import QuestionnaireForm
 from anxdb.readers.files import files_below, reading
 from anxdb.readers.formats import table
 from anxdb.readers.lab_sheets import parse_age, parse_whole
 from anxdb.readers.recording import Hints, Recording
-from anxdb.readers.sheets import EMPTY, Kind, Row, read_sheet
+from anxdb.readers.sheets import EMPTY, Row, SheetKind, read_sheet
 from anxdb.readers.signal_files import complete
 from anxdb.readers.times import parse_instant
-from anxdb.stages.ingest.batch import Batch, Outcome, importing
-from anxdb.stages.ingest.filing import Registry, UnplacedError
-from anxdb.stages.ingest.staging import Source, Staged, stage_all
+from anxdb.stages.ingest.batch import Batch, ImportResult, importing
+from anxdb.stages.ingest.filing import RecordingFiler, UnplacedError
+from anxdb.stages.ingest.staging import FileToImport, StagedRecording, stage_all
 
 COHORT = "apd"
 DETAILS_FILE = "participants_details.csv"
@@ -45,12 +45,12 @@ GROVE_FULL_SCALE = 1024
 MOST_US = 100
 
 _NEEDED = ["participant", *PHASES["baseline"], *PHASES["speech"], RATING]
-_DETAILS = Kind("APD's participants", _NEEDED, {name: [name] for name in [*_NEEDED, "age", "gender"]})
+_DETAILS = SheetKind("APD's participants", _NEEDED, {name: [name] for name in [*_NEEDED, "age", "gender"]})
 _SIGNAL_FILE = re.compile(r"(P\d+)_\w+\.csv", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Settings:
+class ApdOptions:
     """What APD's documents leave open. None means: as already stored, or as the readings suggest."""
 
     suds_threshold: int | None = None
@@ -59,10 +59,10 @@ class Settings:
 
 
 def import_apd(
-    study: Study, folder: Path, settings: Settings | None = None, *, dry_run: bool = False
-) -> Outcome:
+    study: Storage, folder: Path, settings: ApdOptions | None = None, *, dry_run: bool = False
+) -> ImportResult:
     """Import everyone's demographics, rest and speech, and the ECG and EDA of those who have them."""
-    settings, files = settings or Settings(), files_below(folder)
+    settings, files = settings or ApdOptions(), files_below(folder)
     details = next((path for path in files if path.name.lower() == DETAILS_FILE), None)
     if details is None:
         raise AnxdbError(f"{folder} holds no {DETAILS_FILE}. Name APD's folder, unpacked.")
@@ -85,18 +85,18 @@ def import_apd(
         return batch.outcome
 
 
-def _sources(folder: Path, files: list[Path]) -> list[Source]:
+def _sources(folder: Path, files: list[Path]) -> list[FileToImport]:
     sources = []
     # The speaking task's copy comes first, so that it is the one kept where both tasks have a file.
     for path in sorted(files, key=lambda path: "speaking_task" not in path.parts):
         parts = [part.lower() for part in path.relative_to(folder).parts]
         signal = next((SENSORS[part] for part in parts if part in SENSORS), None)
         if signal and (name := _SIGNAL_FILE.fullmatch(path.name)):
-            sources.append(Source(path, Hints(signal), name[1].upper()))
+            sources.append(FileToImport(path, Hints(signal), name[1].upper()))
     return sources
 
 
-def _read(batch: Batch, settings: Settings, path: Path, hints: Hints) -> list[Recording]:
+def _read(batch: Batch, settings: ApdOptions, path: Path, hints: Hints) -> list[Recording]:
     with reading(path):
         (recording,) = table.read(path, hints)
         if recording.signal == "ecg":
@@ -118,7 +118,7 @@ def _read(batch: Batch, settings: Settings, path: Path, hints: Hints) -> list[Re
         return [complete(replace(recording, values=conductance_us, unit="uS"), hints)]
 
 
-def _enter(batch: Batch, db: Session, cohort: Cohort, row: Row, settings: Settings) -> Participant:
+def _enter(batch: Batch, db: Session, cohort: Cohort, row: Row, settings: ApdOptions) -> Participant:
     cells = {name: text for name, text in row.named.items() if text.casefold() not in EMPTY}
     age, band = parse_age(cells["age"]) if "age" in cells else (None, None)
     gender = GENDERS.get(cells.get("gender", ""), cells.get("gender"))
@@ -153,7 +153,7 @@ def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> 
         "high_label": "Highest distress ever felt",
     }
     values = {"name": "SUDS", "threshold": threshold or SUDS_THRESHOLD, "items": [question]}
-    form = Form.checked(values, "--suds-threshold")
+    form = QuestionnaireForm.checked(values, "--suds-threshold")
     response = record_response(db, speech, {"SUDS": rating}, form)
     if threshold not in (None, response.questionnaire.threshold):
         speech.response = None
@@ -161,8 +161,8 @@ def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> 
         record_response(db, speech, {"SUDS": rating}, form)
 
 
-def _file(batch: Batch, db: Session, staged: list[Staged], people: dict[str, Participant]) -> None:
-    registry, recorded = Registry(batch, db), set()
+def _file(batch: Batch, db: Session, staged: list[StagedRecording], people: dict[str, Participant]) -> None:
+    registry, recorded = RecordingFiler(batch, db), set()
     refusals: dict[tuple[str | None, str], str] = {}
     for each in staged:
         code = each.source.participant

@@ -8,12 +8,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from anxdb.db.locks import exclusively
-from anxdb.db.models.activities import Activity, Response
-from anxdb.db.models.custody import AuditEvent
-from anxdb.db.models.people import LabSession, Participant
-from anxdb.db.models.recordings import SignalFile
+from anxdb.db.storage import Storage
 from anxdb.db.store import NewFiles, new_files
-from anxdb.db.study import Study
+from anxdb.db.tables.activities import Activity, Response
+from anxdb.db.tables.audit import AuditEvent
+from anxdb.db.tables.people import LabSession, Participant
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.readers.times import AmbiguousDateError
 
@@ -28,7 +28,7 @@ COUNTED = {
 
 
 @dataclass
-class Outcome:
+class ImportResult:
     """What an import did or, in a dry run, would do."""
 
     dry_run: bool
@@ -56,10 +56,9 @@ class _DryRunError(Exception):
 class Batch:
     """One import under way."""
 
-    study: Study
+    study: Storage
     files: NewFiles
-    outcome: Outcome
-    actor: str | None
+    outcome: ImportResult
     problems: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -87,7 +86,7 @@ class Batch:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """The import's one transaction. Staff wait for it, so files are read and stored beforehand."""
-        with suppress(_DryRunError), self.study.write(self.actor, "import") as db:
+        with suppress(_DryRunError), self.study.write(reason="import") as db:
             before, last_event = _counts(db), _last_event(db)
             yield db
             self.stop_if_problems()
@@ -99,10 +98,10 @@ class Batch:
 
 
 @contextmanager
-def importing(study: Study, dry_run: bool, actor: str | None = None) -> Iterator[Batch]:
+def importing(study: Storage, dry_run: bool) -> Iterator[Batch]:
     """Run an import. Files that it stored but did not commit are removed afterwards."""
     with exclusively(study.root, "import"), new_files(study) as files:
-        yield Batch(study, files, Outcome(dry_run), actor)
+        yield Batch(study, files, ImportResult(dry_run))
 
 
 def plural(count: int, noun: str) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.identity import Name, fold_name, is_link
@@ -11,29 +11,29 @@ from anxdb.lab.participants import WithdrawnError, is_withdrawn
 from anxdb.lab.withdrawn import withdrew_elsewhere
 from anxdb.readers.lab_sheets import RECORDINGS, parse_activity, parse_rate, parse_signal, parse_whole
 from anxdb.readers.recording import Hints
-from anxdb.readers.sheets import Kind, Row, Sheet, find_sheet
+from anxdb.readers.sheets import Row, Sheet, SheetKind, find_sheet
 from anxdb.readers.text import tidy
 from anxdb.readers.times import DateOrder, parse_instant
-from anxdb.stages.ingest.batch import Batch, Outcome, importing
-from anxdb.stages.ingest.filing import Registry
-from anxdb.stages.ingest.sheets import KINDS, Clerk, check_row, date_order, load_sheet
-from anxdb.stages.ingest.staging import Source, stage_all
+from anxdb.stages.ingest.batch import Batch, ImportResult, importing
+from anxdb.stages.ingest.filing import RecordingFiler
+from anxdb.stages.ingest.sheets import SHEET_KINDS, SheetImporter, check_row, date_order, load_sheet
+from anxdb.stages.ingest.staging import FileToImport, stage_all
 
 
 def import_cohort(
-    study: Study,
+    study: Storage,
     folder: Path,
     name: str | None = None,
     *,
     dates: DateOrder | None = None,
     dry_run: bool = False,
-) -> Outcome:
+) -> ImportResult:
     """Import a folder as the cohort `name`, which by default is the folder's own."""
     if not folder.is_dir():
         raise AnxdbError(f"{folder} is not a folder. Name the one that holds the participants sheet.")
     name = name or folder.resolve().name
     with importing(study, dry_run) as batch:
-        sheets = _load_sheets(batch, folder, [*KINDS.values(), RECORDINGS])
+        sheets = _load_sheets(batch, folder, [*SHEET_KINDS.values(), RECORDINGS])
         withdrawn = _withdrawn(study, name, folder, sheets)
         sources, order = [], date_order(sheets["recordings"], dates)
         for row in sheets["recordings"].rows:
@@ -42,12 +42,15 @@ def import_cohort(
                     sources.append(_source(study, folder, row, order))
         staged = stage_all(batch, sources)
         with batch.writing() as db:
-            registry, clerk = Registry(batch, db), Clerk(batch, db, ensure_cohort(db, name), dates)
+            registry, clerk = (
+                RecordingFiler(batch, db),
+                SheetImporter(batch, db, ensure_cohort(db, name), dates),
+            )
             for each in (each for each in staged if not each.is_flat):
                 code = fold_name(each.source.participant or "")
                 so_far = clerk.has_withdrawn_recordings.get(code, True)
                 clerk.has_withdrawn_recordings[code] = so_far and registry.is_withdrawn(each)
-            for sheet_name in KINDS:
+            for sheet_name in SHEET_KINDS:
                 if sheet_name in sheets:
                     clerk.enter(sheet_name, sheets[sheet_name])
             for each in staged:
@@ -58,7 +61,7 @@ def import_cohort(
         return batch.outcome
 
 
-def _load_sheets(batch: Batch, folder: Path, kinds: list[Kind]) -> dict[str, Sheet]:
+def _load_sheets(batch: Batch, folder: Path, kinds: list[SheetKind]) -> dict[str, Sheet]:
     sheets = {}
     for kind in kinds:
         with batch.at():
@@ -70,7 +73,7 @@ def _load_sheets(batch: Batch, folder: Path, kinds: list[Kind]) -> dict[str, She
     return sheets
 
 
-def _withdrawn(study: Study, cohort: str, folder: Path, sheets: dict[str, Sheet]) -> set[str]:
+def _withdrawn(study: Storage, cohort: str, folder: Path, sheets: dict[str, Sheet]) -> set[str]:
     """The codes whose files must not even be read, or have been deleted since they withdrew."""
     links = {
         fold_name(row.named.get("participant", "")): row.named.get("person")
@@ -88,7 +91,7 @@ def _withdrawn(study: Study, cohort: str, folder: Path, sheets: dict[str, Sheet]
     return withdrawn
 
 
-def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> Source:
+def _source(study: Storage, folder: Path, row: Row, order: DateOrder | None) -> FileToImport:
     check_row(row, RECORDINGS)
     cells = row.named
     hints = Hints(
@@ -98,7 +101,7 @@ def _source(study: Study, folder: Path, row: Row, order: DateOrder | None) -> So
         unit=cells.get("unit"),
         start=parse_instant(cells["start"], study.timezone, order=order) if "start" in cells else None,
     )
-    return Source(
+    return FileToImport(
         _locate(folder, cells["file"]),
         hints,
         cells["participant"],

@@ -8,18 +8,18 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.people import Participant
-from anxdb.db.models.recordings import SignalFile
 from anxdb.db.placement import lab_times, seconds_apart
 from anxdb.db.samples import read_samples
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.people import Participant
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import activities_of, find_activity
 from anxdb.lab.identity import enrolments_of
 from anxdb.lab.text import local_time
 from anxdb.lab.withdrawn import is_withdrawn_recording
 from anxdb.stages.ingest.batch import Batch
-from anxdb.stages.ingest.staging import Staged
+from anxdb.stages.ingest.staging import StagedRecording
 
 # Consecutive files of one device may overlap by the error of their timestamps.
 OVERLAP_ALLOWED = timedelta(seconds=2)
@@ -30,7 +30,7 @@ class UnplacedError(AnxdbError):
     """A sound recording for which the study has no place."""
 
 
-class Registry:
+class RecordingFiler:
     """The study's recordings, looked up in memory so that filing one more takes the same time at any size."""
 
     def __init__(self, batch: Batch, db: Session) -> None:
@@ -40,18 +40,18 @@ class Registry:
         for row in db.scalars(select(SignalFile).options(joinedload(SignalFile.file))):
             self._remember(row)
 
-    def copies(self, staged: Staged) -> list[SignalFile]:
+    def copies(self, staged: StagedRecording) -> list[SignalFile]:
         """Stored recordings from the same column of the same file, or with the same samples."""
         row = staged.row
         # Dead sensors give the same samples on everyone.
         same_samples = [] if staged.is_flat else self._by_content[row.file.sha256,]
         return list(dict.fromkeys(self._by_content[row.source_sha256, row.channel] + same_samples))
 
-    def is_withdrawn(self, staged: Staged) -> bool:
+    def is_withdrawn(self, staged: StagedRecording) -> bool:
         """Whether the recording was erased with someone who withdrew, and no one who remains has it."""
         return not staged.is_flat and not self.copies(staged) and is_withdrawn_recording(self.db, staged.row)
 
-    def file(self, staged: Staged, participant: Participant) -> None:
+    def file(self, staged: StagedRecording, participant: Participant) -> None:
         """Add the recording to the participant's, unless it is there already."""
         row, source = staged.row, staged.source
         try:
@@ -77,7 +77,7 @@ class Registry:
             f"{source.path}: {describe(row.duration_s)} of {row.signal.upper()}{rate} for {participant.code}"
         )
 
-    def refuse_changes(self, staged: Staged, copy: SignalFile) -> None:
+    def refuse_changes(self, staged: StagedRecording, copy: SignalFile) -> None:
         """Importing a file again corrects nothing, so it must not seem to."""
         row, place = (
             staged.row,
@@ -100,7 +100,7 @@ class Registry:
         self._by_owner[row.participant_id].append(row)
 
     def _whole_activity(
-        self, staged: Staged, participant: Participant, own: Sequence[Activity]
+        self, staged: StagedRecording, participant: Participant, own: Sequence[Activity]
     ) -> Activity | None:
         source = staged.source
         if source.activity:
@@ -114,7 +114,7 @@ class Registry:
         return None
 
     def _already_filed(
-        self, staged: Staged, participant: Participant, activity: Activity | None
+        self, staged: StagedRecording, participant: Participant, activity: Activity | None
     ) -> SignalFile | None:
         row = staged.row
         for copy in self.copies(staged):

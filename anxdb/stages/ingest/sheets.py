@@ -9,9 +9,9 @@ from typing import Literal
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity, Item
-from anxdb.db.models.people import Cohort, LabSession, Participant
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.activities import Activity, Item
+from anxdb.db.tables.people import Cohort, LabSession, Participant
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
@@ -36,13 +36,13 @@ from anxdb.readers.lab_sheets import (
     parse_whole,
     question_columns,
 )
-from anxdb.readers.sheets import Kind, Row, Sheet, read_sheet
+from anxdb.readers.sheets import Row, Sheet, SheetKind, read_sheet
 from anxdb.readers.times import DateOrder, evident_order, parse_as_written, parse_date, to_utc
-from anxdb.stages.ingest.batch import Batch, Outcome, importing
+from anxdb.stages.ingest.batch import Batch, ImportResult, importing
 
 SheetName = Literal["participants", "activities", "responses"]
 
-KINDS: dict[SheetName, Kind] = {
+SHEET_KINDS: dict[SheetName, SheetKind] = {
     "participants": lab_sheets.PARTICIPANTS,
     "activities": lab_sheets.ACTIVITIES,
     "responses": lab_sheets.RESPONSES,
@@ -52,25 +52,24 @@ _NOT_A_NAME = re.compile(r"#N/A|#\w.*[!?]|(grand )?totals?:?|sum|mean|average", 
 
 
 def import_sheet(
-    study: Study,
+    study: Storage,
     name: SheetName,
     path: Path,
     *,
     cohort: str | None = None,
     dates: DateOrder | None = None,
     dry_run: bool = False,
-    actor: str | None = None,
-) -> Outcome:
+) -> ImportResult:
     """Import one sheet into `cohort`, which by default is the lab's own."""
-    with importing(study, dry_run, actor) as batch:
-        sheet = load_sheet(batch, path, KINDS[name])
+    with importing(study, dry_run) as batch:
+        sheet = load_sheet(batch, path, SHEET_KINDS[name])
         with batch.writing() as db:
             open_cohort = find_cohort if cohort and name != "participants" else ensure_cohort
-            Clerk(batch, db, open_cohort(db, cohort or DEFAULT_COHORT), dates).enter(name, sheet)
+            SheetImporter(batch, db, open_cohort(db, cohort or DEFAULT_COHORT), dates).enter(name, sheet)
         return batch.outcome
 
 
-def load_sheet(batch: Batch, path: Path, kind: Kind) -> Sheet:
+def load_sheet(batch: Batch, path: Path, kind: SheetKind) -> Sheet:
     """Read a sheet, and say which of its columns will not be used."""
     sheet = read_sheet(path, kind)
     if sheet.other_columns and kind is not lab_sheets.RESPONSES:
@@ -79,7 +78,7 @@ def load_sheet(batch: Batch, path: Path, kind: Kind) -> Sheet:
     return sheet
 
 
-def check_row(row: Row, kind: Kind) -> None:
+def check_row(row: Row, kind: SheetKind) -> None:
     if row.overflows:
         raise AnxdbError("it has more cells than the header. Put quotes around a value that holds a comma.")
     for name in kind.required:
@@ -94,7 +93,7 @@ def date_order(sheet: Sheet, given: DateOrder | None) -> DateOrder | None:
     return given or evident_order(cells)
 
 
-class Clerk:
+class SheetImporter:
     """Enters sheets into one cohort, by the same rules as if staff had typed each row."""
 
     def __init__(self, batch: Batch, db: Session, cohort: Cohort, dates: DateOrder | None = None) -> None:
@@ -124,7 +123,7 @@ class Clerk:
                 continue
             with self.batch.at(row.place):
                 try:
-                    check_row(row, KINDS[name])
+                    check_row(row, SHEET_KINDS[name])
                     enter_row[name](row)
                 except WithdrawnError as error:
                     doubt = f" {error}" * isinstance(error, WithdrawnElsewhereError)

@@ -8,10 +8,10 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.people import Participant, Seat
 from anxdb.db.placement import seconds_apart
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.people import Participant, Seat
 from anxdb.errors import AnxdbError
 from anxdb.lab.cohorts import find_cohort
 from anxdb.lab.participants import find_participant
@@ -19,15 +19,15 @@ from anxdb.lab.recordings import MAX_OFFSET_S
 from anxdb.readers.files import files_below
 from anxdb.readers.recording import Hints
 from anxdb.readers.text import fold, words
-from anxdb.stages.ingest.batch import Outcome, importing
-from anxdb.stages.ingest.filing import Registry, UnplacedError, describe
-from anxdb.stages.ingest.staging import Source, Staged, stage_all
+from anxdb.stages.ingest.batch import ImportResult, importing
+from anxdb.stages.ingest.filing import RecordingFiler, UnplacedError, describe
+from anxdb.stages.ingest.staging import FileToImport, StagedRecording, stage_all
 
 SIGNAL_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".edf", ".hea"}
 
 
 def import_signals(
-    study: Study,
+    study: Storage,
     paths: Sequence[Path],
     hints: Hints | None = None,
     *,
@@ -38,8 +38,7 @@ def import_signals(
     repeat: int | None = None,
     clock_offset_s: float = 0.0,
     dry_run: bool = False,
-    actor: str | None = None,
-) -> Outcome:
+) -> ImportResult:
     """Import files, or folders of them. Without a `participant`, the notes list what could not be placed."""
     if activity and not participant:
         raise AnxdbError("An activity is someone's. Pass --participant too.")
@@ -48,11 +47,11 @@ def import_signals(
     if participant:
         with study.read() as db:
             find_participant(db, participant, cohort)
-    model = Source(Path(), hints or Hints(), participant, activity, session, repeat, clock_offset_s)
-    with importing(study, dry_run, actor) as batch:
+    model = FileToImport(Path(), hints or Hints(), participant, activity, session, repeat, clock_offset_s)
+    with importing(study, dry_run) as batch:
         staged = stage_all(batch, list(_sources(paths, model)))
         with batch.writing() as db:
-            registry, wearers, unplaced = Registry(batch, db), Wearers(db, cohort), []
+            registry, wearers, unplaced = RecordingFiler(batch, db), Wearers(db, cohort), []
             for each in staged:
                 with batch.at():
                     if participant:
@@ -72,7 +71,7 @@ def import_signals(
         return batch.outcome
 
 
-def _sources(paths: Sequence[Path], model: Source) -> Iterator[Source]:
+def _sources(paths: Sequence[Path], model: FileToImport) -> Iterator[FileToImport]:
     for path in paths:
         if path.is_dir():
             found = (each for each in files_below(path) if each.suffix.lower() in SIGNAL_SUFFIXES)
@@ -95,7 +94,7 @@ class Wearers:
                 self._seats[device].append(seat)
         self._activities: dict[str, list[Activity]] = {}
 
-    def of(self, staged: Staged) -> Participant:
+    def of(self, staged: StagedRecording) -> Participant:
         """The one person who wore the recording's device during an activity that it overlaps."""
         row, path = staged.row, staged.source.path
         device = self._device(row.device, path)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anxdb.db.models.recordings import SignalFile
 from anxdb.db.samples import write_samples
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.hashing import hash_file
 from anxdb.progress import track
@@ -25,7 +25,7 @@ MOST_GAPS_KEPT = 1000
 
 
 @dataclass(frozen=True)
-class Source:
+class FileToImport:
     """A signal file, and whose it is. One that is `optional` may turn out to be of no use."""
 
     path: Path
@@ -40,10 +40,10 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Staged:
+class StagedRecording:
     """A recording whose samples are on disk, and whose row belongs to no one yet."""
 
-    source: Source
+    source: FileToImport
     row: SignalFile
     is_flat: bool
 
@@ -51,7 +51,9 @@ class Staged:
 Reader = Callable[[Path, Hints], list[Recording]]
 
 
-def stage_all(batch: Batch, sources: Sequence[Source], read: Reader = read_signals) -> list[Staged]:
+def stage_all(
+    batch: Batch, sources: Sequence[FileToImport], read: Reader = read_signals
+) -> list[StagedRecording]:
     """Stage each source. Those that cannot be read become the batch's problems."""
     for source in sources:
         with batch.at(source.place):
@@ -78,7 +80,7 @@ def stage_all(batch: Batch, sources: Sequence[Source], read: Reader = read_signa
     return staged
 
 
-def stage(batch: Batch, source: Source, read: Reader) -> list[Staged]:
+def stage(batch: Batch, source: FileToImport, read: Reader) -> list[StagedRecording]:
     """Read one file, hashing it meanwhile, and store each of its recordings."""
     with ThreadPoolExecutor(1) as hasher:
         sha256 = hasher.submit(hash_file, source.path)
@@ -88,7 +90,7 @@ def stage(batch: Batch, source: Source, read: Reader) -> list[Staged]:
     return staged
 
 
-def _store(batch: Batch, source: Source, recording: Recording) -> Staged:
+def _store(batch: Batch, source: FileToImport, recording: Recording) -> StagedRecording:
     with reading(source.path):
         require_unit(recording)
     try:
@@ -111,4 +113,4 @@ def _store(batch: Batch, source: Source, recording: Recording) -> Staged:
         gaps=[{"start_s": round(at, 6), "length_s": round(length, 6)} for at, length in sorted(longest_gaps)],
     )
     some = recording.values[:: len(recording.values) // 10_000 + 1]
-    return Staged(source, row, is_flat=len(np.unique(some[~np.isnan(some)])) <= 2)
+    return StagedRecording(source, row, is_flat=len(np.unique(some[~np.isnan(some)])) <= 2)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anxdb.db.study import Study
+from anxdb.db.storage import Storage
 from anxdb.errors import AnxdbError
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
@@ -17,9 +17,9 @@ from anxdb.readers.files import check_file, files_below, reading
 from anxdb.readers.formats.wesad import RATE, read_labelled
 from anxdb.readers.recording import Hints, Recording
 from anxdb.readers.signal_files import complete
-from anxdb.stages.ingest.batch import Batch, Outcome, importing
-from anxdb.stages.ingest.filing import Registry
-from anxdb.stages.ingest.staging import Source, Staged, stage
+from anxdb.stages.ingest.batch import Batch, ImportResult, importing
+from anxdb.stages.ingest.filing import RecordingFiler
+from anxdb.stages.ingest.staging import FileToImport, StagedRecording, stage
 
 COHORT = "wesad"
 # Each condition's number in the pickle, with its activity and label.
@@ -36,7 +36,7 @@ class _Subject:
     code: str
     details: Details
     stretches: list[tuple[int, datetime, datetime]] = field(default_factory=list)
-    staged: list[Staged] = field(default_factory=list)
+    staged: list[StagedRecording] = field(default_factory=list)
 
     def read(self, path: Path, hints: Hints) -> list[Recording]:
         with reading(path):
@@ -45,7 +45,7 @@ class _Subject:
             return [complete(each, hints) for each in recordings] if self.stretches else []
 
 
-def import_wesad(study: Study, folder: Path, *, dry_run: bool = False) -> Outcome:
+def import_wesad(study: Storage, folder: Path, *, dry_run: bool = False) -> ImportResult:
     """Import each subject's chest ECG and EDA, conditions, age and gender."""
     found = [(path, name) for path in files_below(folder) if (name := _SUBJECT_FILE.fullmatch(path.name))]
     pickles = [(name[1].upper(), path) for path, name in found if path.suffix.lower() == ".pkl"]
@@ -63,7 +63,7 @@ def import_wesad(study: Study, folder: Path, *, dry_run: bool = False) -> Outcom
         if not subjects and not batch.problems:
             raise AnxdbError("\n  ".join([f"{folder} holds no subject to import.", *batch.outcome.notes]))
         with batch.writing() as db:
-            cohort, registry = ensure_cohort(db, COHORT), Registry(batch, db)
+            cohort, registry = ensure_cohort(db, COHORT), RecordingFiler(batch, db)
             for subject in subjects:
                 with batch.at():
                     participant = enrol_listed(
@@ -84,7 +84,7 @@ def _stage_subject(batch: Batch, code: str, path: Path, readme: Path | None) -> 
             return []
     check_file(path)
     subject = _Subject(code, _details(readme) if readme else Details())
-    subject.staged = stage(batch, Source(path, Hints(start=NOMINAL_START)), subject.read)
+    subject.staged = stage(batch, FileToImport(path, Hints(start=NOMINAL_START)), subject.read)
     if not subject.staged:
         batch.note(f"{path} holds no baseline, stress, amusement or meditation, and was passed over.")
         return []

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import Session
 from werkzeug import Response
 
+from anxdb.admin import accounts
 from anxdb.errors import AnxdbError
-from anxdb.lab import accounts
 from anxdb.web.guards import end_sign_in
 from anxdb.web.pages import form_on, go_to, text, the_study
 

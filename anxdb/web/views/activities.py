@@ -7,17 +7,18 @@ from flask import Blueprint, current_app, flash, render_template, url_for
 from sqlalchemy import select
 from werkzeug import Response
 
-from anxdb.db.models.activities import Activity
-from anxdb.db.models.recordings import SignalFile
 from anxdb.db.placement import span_of
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.lab.activities import delete_activity, edit_activity
 from anxdb.lab.links import issue_link, link_token, live_link
+from anxdb.lab.protocols import protocol_of
 from anxdb.lab.responses import correct_response, record_response
 from anxdb.readers.times import parse_instant
 from anxdb.web.display import local
 from anxdb.web.history import history_of
 from anxdb.web.pages import correcting, form_on, go_to, row, saving, text, the_study
-from anxdb.web.questions import form_for, is_asked, typed_answers
+from anxdb.web.questions import form_for, typed_answers
 
 views = Blueprint("activities", __name__, url_prefix="/activities/<id:activity_id>")
 
@@ -34,7 +35,9 @@ def show(activity_id: int) -> str:
             "activity.html",
             activity=activity,
             form=form_for(db, activity),
-            is_asked=is_asked(db, activity),
+            is_asked=protocol_of(db, activity).asks_after(
+                activity.name, activity.stated_label, unlisted=True
+            ),
             recordings=[each for each in recordings if span_of(activity, each)],
             answers={answer.item.code: answer.value for answer in answers},
             history=history_of(db, activity.participant_id, activity),

@@ -4,7 +4,7 @@ from flask import Blueprint, abort, g, render_template, session, url_for
 from sqlalchemy.orm import Session
 from werkzeug import Response
 
-from anxdb.db.models.console import Link
+from anxdb.db.tables.console import Link
 from anxdb.lab.links import answer_link, find_link
 from anxdb.web.guards import end_sign_in
 from anxdb.web.pages import form_on, go_to, the_study

@@ -11,13 +11,13 @@ from sqlalchemy.orm import Session
 from werkzeug import Response
 
 from anxdb.db.locks import is_running
-from anxdb.db.models.custody import Copy
-from anxdb.db.models.experiments import Cell, Experiment
-from anxdb.db.query import fetch_rows, snapshot
+from anxdb.db.outside_copies import location_of
+from anxdb.db.query import fetch_rows, query_rows, snapshot
 from anxdb.db.report_files import PAGE, report_folder
-from anxdb.db.study import Study
+from anxdb.db.tables.audit import Copy
+from anxdb.db.tables.experiments import Cell, Experiment
 from anxdb.errors import AnxdbError
-from anxdb.lab.copies import location_of
+from anxdb.study import Study
 from anxdb.web.pages import form_on, go_to, row, the_study
 
 views = Blueprint("experiments", __name__, url_prefix="/experiments")
@@ -68,7 +68,7 @@ def show_report(experiment_id: int) -> Response:
             abort(404)
     folder = report_folder(the_study().root, experiment.name)
     page = (folder / PAGE).read_bytes()
-    if {"location": location_of(the_study(), folder)} in the_study().rows(_STALE_REPORTS):
+    if {"location": location_of(the_study(), folder)} in query_rows(the_study(), _STALE_REPORTS):
         page = page.replace(b"<header>", b"<header>" + _STALE_WARNING, 1)
     response = Response(page, mimetype="text/html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
@@ -91,9 +91,7 @@ def write_report(experiment_id: int) -> Response:
 
 
 def _report(root: Path, name: str) -> None:
-    from anxdb.stages.report import report
-
-    report(Study(root), name)
+    Study(root).report(name)
 
 
 def _reported_at(db: Session, experiment: Experiment) -> datetime | None:

@@ -4,15 +4,15 @@ from flask import Blueprint, flash, render_template, request
 from sqlalchemy import func, select
 from werkzeug import Response
 
-from anxdb.db.models.base import now
-from anxdb.db.models.people import Cohort, Participant
-from anxdb.db.models.recordings import Exclusion, SignalFile
+from anxdb.db.tables.base import now
+from anxdb.db.tables.people import Cohort, Participant
+from anxdb.db.tables.recordings import Exclusion, SignalFile
 from anxdb.lab.activities import activities_of
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
 from anxdb.lab.participants import edit_participant, find_participant
 from anxdb.web.enrolment import enrol_from_form, typed_details
 from anxdb.web.history import history_of
-from anxdb.web.overview import Overview
+from anxdb.web.overview import CohortOverview
 from anxdb.web.pages import correcting, form_on, go_to, page_number, row, saving, text, the_study
 from anxdb.web.uploads import import_uploads
 
@@ -28,7 +28,7 @@ def index() -> str:
         if not cohorts:
             return render_template("overview.html", cohort=None)
         cohort = next((each for each in cohorts if str(each.id) == request.args.get("cohort")), cohorts[0])
-        overview, page = Overview(db, cohort), page_number()
+        overview, page = CohortOverview(db, cohort), page_number()
         lines = overview.lines((page - 1) * PAGE_SIZE, PAGE_SIZE + 1, "attention" in request.args)
         return render_template(
             "overview.html",

@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 from werkzeug import Response
 
-from anxdb.db.models.recordings import Exclusion, SignalFile
 from anxdb.db.placement import Cut, cuts_between_activities, excluded_spans, read_cuts, span_of, start_of
+from anxdb.db.tables.recordings import Exclusion, SignalFile
 from anxdb.errors import AnxdbError
 from anxdb.features.definitions import KINDS
 from anxdb.features.recipe import FeatureRecipe
@@ -26,7 +26,7 @@ MOST_PIXELS = 4000
 
 
 @dataclass(frozen=True)
-class Scene:
+class ShownRecordings:
     """A participant's recordings, and when those on view begin on the time axis of the one asked for."""
 
     recording: SignalFile
@@ -42,32 +42,32 @@ class Scene:
 @views.get("")
 def show(recording_id: int) -> str:
     with the_study().read() as db:
-        scene = _scene(db, recording_id)
+        shown = _shown_with(db, recording_id)
         held = {}
-        for activity in activities_of(db, scene.recording.participant):
-            for each, start_s in scene.starts_s.items():
+        for activity in activities_of(db, shown.recording.participant):
+            for each, start_s in shown.starts_s.items():
                 if span := span_of(activity, each):
                     held[activity] = {"name": activity.name, "span": (span[0] + start_s, span[1] + start_s)}
         sessions = {activity.session_id: activity.session.code for activity in held if activity.session}
-        return render_template("recording.html", scene=scene, activities=held, sessions=sessions)
+        return render_template("recording.html", shown=shown, activities=held, sessions=sessions)
 
 
 @views.get("/lanes")
 def lanes(recording_id: int) -> list[Lane]:
     study, recipe = the_study(), _recipe()
     with study.read() as db:
-        scene = _scene(db, recording_id)
-        cuts = read_cuts(db, [scene.recording.participant_id])
+        shown = _shown_with(db, recording_id)
+        cuts = read_cuts(db, [shown.recording.participant_id])
         plotted = {
-            each: _plotted(db, each, cuts.values(), scene.exclusions, recipe) for each in scene.starts_s
+            each: _plotted(db, each, cuts.values(), shown.exclusions, recipe) for each in shown.starts_s
         }
-    first_s, last_s = scene.whole
+    first_s, last_s = shown.whole
     from_s = max(first_s, request.args.get("from", first_s, type=float))
     to_s = min(last_s, request.args.get("to", last_s, type=float))
     pixels = min(max(request.args.get("width", 1000, type=int), 100), MOST_PIXELS)
     if to_s <= from_s:
         abort(400, "That stretch is not part of the recording.")
-    views = {each: View(from_s, to_s, pixels, start_s) for each, start_s in scene.starts_s.items()}
+    views = {each: View(from_s, to_s, pixels, start_s) for each, start_s in shown.starts_s.items()}
     return [lane for each, view in views.items() for lane in lanes_of(plotted[each], view)]
 
 
@@ -75,13 +75,13 @@ def lanes(recording_id: int) -> list[Lane]:
 def verdicts(recording_id: int) -> str:
     study, recipe = the_study(), _recipe()
     with study.read() as db:
-        scene = _scene(db, recording_id)
-        cuts = read_cuts(db, [scene.recording.participant_id])
-    shown = {each.id for each in scene.starts_s}
+        shown = _shown_with(db, recording_id)
+        cuts = read_cuts(db, [shown.recording.participant_id])
+    ids = {each.id for each in shown.starts_s}
     judged = {
         activity_id: analyse_activity(study.root, tuple(own), recipe).quality
         for activity_id, own in cuts.items()
-        if any(cut.signal_file_id in shown for cut in own)
+        if any(cut.signal_file_id in ids for cut in own)
     }
     return render_template("verdicts.html", judged=judged, recipe=recipe)
 
@@ -94,7 +94,7 @@ def exclude(recording_id: int) -> str:
     with saving(text("reason")) as db:
         stretches = {
             each: (max(from_s - start_s, 0), to_s - start_s)
-            for each, start_s in _scene(db, recording_id).starts_s.items()
+            for each, start_s in _shown_with(db, recording_id).starts_s.items()
             if text("signal") in ("", str(each.id)) and start_s < to_s and from_s < start_s + each.duration_s
         }
         if not stretches:
@@ -109,7 +109,7 @@ def exclude(recording_id: int) -> str:
 @form_on(show, views, "/exclusions/<id:exclusion_id>/undo")
 def include(recording_id: int, exclusion_id: int) -> str:
     with saving() as db:
-        if any(each.id == exclusion_id for each in _scene(db, recording_id).exclusions):
+        if any(each.id == exclusion_id for each in _shown_with(db, recording_id).exclusions):
             recordings.include(db, exclusion_id)
     return "It is included again."
 
@@ -133,7 +133,7 @@ def delete(recording_id: int) -> Response:
     return go_to("participants.show", participant_id=channels[0].participant_id)
 
 
-def _scene(db: Session, recording_id: int) -> Scene:
+def _shown_with(db: Session, recording_id: int) -> ShownRecordings:
     recording = row(db, SignalFile, recording_id)
     owner = {"participant_id": recording.participant_id}
     listed = select(SignalFile).filter_by(**owner).options(joinedload(SignalFile.file))
@@ -142,7 +142,7 @@ def _scene(db: Session, recording_id: int) -> Scene:
         each: start_of(each, recording) for each in sorted(own, key=lambda each: KINDS[each.signal].rank)
     }
     shown = {each: start_s for each, start_s in starts_s.items() if start_s is not None}
-    return Scene(recording, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
+    return ShownRecordings(recording, shown, list(db.scalars(select(Exclusion).filter_by(**owner))))
 
 
 def _plotted(

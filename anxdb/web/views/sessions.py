@@ -5,11 +5,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 from werkzeug import Response
 
-from anxdb.db.models.base import now
-from anxdb.db.models.people import SEATS, LabSession, Note, Participant, Seat
-from anxdb.db.models.recordings import SignalFile
+from anxdb.db.tables.base import now
+from anxdb.db.tables.people import LabSession, Note, Participant, Seat
+from anxdb.db.tables.recordings import SignalFile
 from anxdb.errors import AnxdbError
-from anxdb.lab import runs, sessions
+from anxdb.lab import sessions, turns
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort
 from anxdb.protocols import Protocol
 from anxdb.web.enrolment import enrol_from_form
@@ -43,13 +43,8 @@ def open_new() -> Response:
     if protocol not in Protocol.available(the_study().root):
         raise AnxdbError("The study has no such protocol. Choose one from the list.")
     with saving() as db:
-        cohort = ensure_cohort(db, DEFAULT_COHORT)
-        # An empty session is taken up again, so that a double click opens only one.
-        empty = select(LabSession).filter_by(cohort_id=cohort.id, protocol=protocol, closed_at=None)
-        latest = db.scalar(empty.order_by(LabSession.id.desc()).limit(1))
-        if latest and not latest.seats and text("code").lower() in ("", latest.code.lower()):
-            return go_to(".show", session_id=latest.id)
-        return go_to(".show", session_id=sessions.open_session(db, cohort, text("code"), protocol).id)
+        opened = sessions.empty_or_new_session(db, ensure_cohort(db, DEFAULT_COHORT), text("code"), protocol)
+        return go_to(".show", session_id=opened.id)
 
 
 @views.get("/sessions/<id:session_id>")
@@ -61,7 +56,7 @@ def show(session_id: int) -> str:
         return render_template(
             "session.html",
             **_progress(db, sitting),
-            free_seat=min(set(range(1, SEATS + 1)) - {seat.number for seat in sitting.seats}, default=None),
+            free_seat=min(sessions.free_seats(sitting.seats), default=None),
             notes=db.scalars(select(Note).filter_by(session_id=session_id).order_by(Note.id.desc())).all(),
             recordings=db.scalars(recordings).all(),
         )
@@ -79,10 +74,7 @@ def take_seat(session_id: int) -> str:
     with saving() as db:
         sitting = row(db, LabSession, session_id)
         participant = enrol_from_form(db, sitting.cohort)
-        elsewhere = (Seat.participant_id == participant.id, Seat.session_id != session_id)
-        if not text("returning") and (
-            code := db.scalar(select(LabSession.code).join(Seat).where(*elsewhere))
-        ):
+        if not text("returning") and (code := sessions.earlier_session_code(db, participant, sitting)):
             raise AnxdbError(
                 f"{participant.code} already sat in session {code}. If this is the same person, tick "
                 "“Has been here before”. If not, give them a code of their own."
@@ -114,13 +106,13 @@ def free_seat(session_id: int, participant_id: int) -> str:
 def press(session_id: int) -> None:
     at = now()  # Before waiting for any other writer.
     with saving() as db:
-        runs.press(db, row(db, LabSession, session_id), text("turn"), text("button"), at)
+        turns.press(db, row(db, LabSession, session_id), text("turn"), text("button"), at)
 
 
 @form_on(show, views, "/sessions/<id:session_id>/undo/<id:press_id>")
 def undo(session_id: int, press_id: int) -> None:
     with saving("Undone in the console") as db:
-        runs.undo(db, row(db, LabSession, session_id), press_id)
+        turns.undo(db, row(db, LabSession, session_id), press_id)
 
 
 @form_on(show, views, "/sessions/<id:session_id>/notes")
@@ -157,7 +149,7 @@ def reopen(session_id: int) -> None:
 
 
 def _progress(db: Session, sitting: LabSession) -> dict[str, object]:
-    run = runs.read_run(db, sitting)
+    run = turns.read_progress(db, sitting)
     return {"sitting": sitting, "run": run, "turn": run.current(request.args.get("turn")), "now": now()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anxdb.features.kind import Modality, SignalKind, Unit, family
-from anxdb.features.windows import Findings, Measured, outside, shifted
+from anxdb.features.windows import Findings, MeasuredWindows, outside, shifted
 
 FEATURES = tuple(
     family("tilt", "posture", [(f"tilt_{axis}", "deg", f"Mean tilt about {axis}") for axis in "xyz"])
@@ -23,7 +23,9 @@ class AnalysedTilt:
         return Findings(np.empty(0), np.empty(0, bool), shifted(outside(self.trace), self.trace.start_s))
 
     def measure(self, starts_s):
-        measured = Measured.judged(starts_s, self.recipe.window, self.findings().unusable, len(FEATURES))
+        measured = MeasuredWindows.judged(
+            starts_s, self.recipe.window, self.findings().unusable, len(FEATURES)
+        )
         for index in np.flatnonzero(measured.usable):
             window = self.trace.cut(starts_s[index], starts_s[index] + self.recipe.window)
             measured.values[:, index] = window.samples.mean(axis=0)

@@ -1,0 +1,131 @@
+"""Staff accounts, and signing in to the console with a limit on attempts."""
+
+import hashlib
+import hmac
+import secrets
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from anxdb.db.storage import Storage, study_of
+from anxdb.db.tables.base import now
+from anxdb.db.tables.console import Account, SignIn, SignInAttempt
+from anxdb.errors import AnxdbError, suggest
+from anxdb.lab.text import clean_name
+
+MIN_PASSWORD_LENGTH = 10
+SIGN_IN_HOURS = 12
+LOCKOUT_MINUTES = 15
+ATTEMPTS_PER_NAME = 5
+ATTEMPTS_PER_ADDRESS = 30
+
+
+class TooManyAttemptsError(AnxdbError):
+    """Signing in is paused for this name, or from this address."""
+
+
+def has_accounts(db: Session) -> bool:
+    """Whether anyone can sign in yet."""
+    return db.scalar(select(Account.id).limit(1)) is not None
+
+
+def list_accounts(db: Session) -> dict[str, datetime]:
+    """When each account was made, by its name."""
+    return dict(db.execute(select(Account.name, Account.created_at).order_by(Account.name)).all())
+
+
+def add_account(db: Session, name: str, password: str) -> Account:
+    """Let someone sign in."""
+    name = _fold(clean_name(name, "account name"))
+    if db.scalar(select(Account.id).filter_by(name=name)):
+        raise AnxdbError(f"There is already an account {name}. Set its password with: anxdb account passwd")
+    account = Account(name=name, password_hash=_hash_password(password))
+    db.add(account)
+    db.flush()
+    return account
+
+
+def find_account(db: Session, name: str) -> Account:
+    """The account of that name, in any letter case."""
+    if account := db.scalar(select(Account).filter_by(name=_fold(name))):
+        return account
+    raise AnxdbError(f"There is no account {name!r}. {suggest(name, db.scalars(select(Account.name)))}")
+
+
+def set_password(db: Session, account: Account, password: str) -> None:
+    """Change a password. This signs the account out everywhere, and lifts a pause on its name."""
+    account.password_hash = _hash_password(password)
+    db.execute(delete(SignIn).filter_by(account_id=account.id))
+    db.execute(delete(SignInAttempt).filter_by(name_hash=_hash_name(db, account.name)))
+
+
+def sign_in(study: Storage, name: str, password: str, address: str) -> str:
+    """Check a password, and return the token by which the browser is known from now on."""
+    # The attempt is committed first, so that guesses sent at the same moment all count.
+    with study.write() as db:
+        _count_attempt(db, name, address)
+        stored = db.scalar(select(Account.password_hash).filter_by(name=_fold(name)))
+    if stored is None:
+        generate_password_hash(password)  # An unknown name must take as long as a wrong password.
+    elif check_password_hash(stored, password):
+        with study.write() as db:
+            if account := db.scalar(select(Account).filter_by(name=_fold(name), password_hash=stored)):
+                return admit(db, account)
+    raise AnxdbError("That name and password do not match. Try again.")
+
+
+def admit(db: Session, account: Account) -> str:
+    """A new token for someone who has proved who they are."""
+    token = secrets.token_urlsafe()
+    expires_at = now() + timedelta(hours=SIGN_IN_HOURS)
+    db.execute(delete(SignInAttempt).filter_by(name_hash=_hash_name(db, account.name)))
+    db.execute(delete(SignIn).where(SignIn.expires_at <= now()))
+    db.add(SignIn(account_id=account.id, token_hash=_hash_token(token), expires_at=expires_at))
+    return token
+
+
+def signed_in_name(db: Session, token: str) -> str | None:
+    """Whose token this is, while it lasts."""
+    live = (SignIn.token_hash == _hash_token(token), SignIn.expires_at > now())
+    return db.scalar(select(Account.name).join(SignIn).where(*live))
+
+
+def sign_out(db: Session, token: str) -> None:
+    """Make a token worthless."""
+    db.execute(delete(SignIn).filter_by(token_hash=_hash_token(token)))
+
+
+def _count_attempt(db: Session, name: str, address: str) -> None:
+    name_hash = _hash_name(db, name)
+    forgotten = now() - timedelta(minutes=LOCKOUT_MINUTES)
+    db.execute(delete(SignInAttempt).where(SignInAttempt.tried_at < forgotten))
+    attempts = select(func.count(SignInAttempt.id))
+    if (
+        db.scalars(attempts.filter_by(name_hash=name_hash)).one() >= ATTEMPTS_PER_NAME
+        or db.scalars(attempts.filter_by(address=address)).one() >= ATTEMPTS_PER_ADDRESS
+    ):
+        raise TooManyAttemptsError(
+            f"There have been too many attempts. Wait {LOCKOUT_MINUTES} minutes, or set a new password "
+            "with: anxdb account passwd"
+        )
+    db.add(SignInAttempt(name_hash=name_hash, address=address))
+
+
+def _hash_password(password: str) -> str:
+    if len(password) < MIN_PASSWORD_LENGTH:
+        raise AnxdbError(f"The password is too short. Use {MIN_PASSWORD_LENGTH} characters or more.")
+    return generate_password_hash(password)
+
+
+def _hash_name(db: Session, name: str) -> str:
+    return hmac.digest(study_of(db).secret, f"account {_fold(name)}".encode(), "sha256").hex()
+
+
+def _hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.split()).casefold()

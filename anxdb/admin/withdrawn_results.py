@@ -1,0 +1,96 @@
+"""Taking a withdrawn person out of the results: their predictions, and every count that shows their label."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from sqlalchemy import bindparam, delete, exists, select, tuple_, update
+from sqlalchemy.orm import Session
+
+from anxdb.db.storage import Storage
+from anxdb.db.store import NewFiles
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Metrics
+from anxdb.db.tables.recordings import StoredFile
+from anxdb.errors import AnxdbError
+
+# By a window's label, and whether it was called anxious.
+_COUNTS = {
+    (1, True): "true_positives",
+    (1, False): "false_negatives",
+    (0, False): "true_negatives",
+    (0, True): "false_positives",
+}
+
+
+@dataclass
+class Removal:
+    """New prediction files, by the row that each replaces, and each evaluation's windows that go."""
+
+    files: dict[int, StoredFile] = field(default_factory=dict)
+    windows: dict[int, Counter[str]] = field(default_factory=dict)
+
+
+def rewrite_predictions(study: Storage, files: NewFiles, participant_ids: Collection[int]) -> Removal:
+    """Write the prediction files that hold these people again, without them."""
+    with study.read() as db:
+        # By who remains, so that rows of an activity that was deleted earlier go too.
+        others = list(db.scalars(select(Activity.id).where(Activity.participant_id.not_in(participant_ids))))
+        listed = db.execute(select(StoredFile.id, StoredFile.path).filter_by(collection="predictions")).all()
+        thresholds = dict(db.execute(select(Evaluation.id, Evaluation.threshold)).all())
+    removal, remains = Removal(), pc.field("activity_id").isin(others or [0])
+    for file_id, path in listed:
+        try:
+            with pq.ParquetFile(study.root / path) as file:
+                table = file.read()
+        except (pa.ArrowException, OSError):
+            raise AnxdbError(
+                f"{path} is damaged, so no one was erased. First run: anxdb check --mend"
+            ) from None
+        if gone := table.filter(~remains).select(["evaluation_id", "label", "score"]).to_pylist():
+            removal.files[file_id] = files.write_table(
+                "predictions", table.filter(remains), compression="zstd"
+            )
+        for evaluation, label, score in map(dict.values, gone):
+            if evaluation in thresholds:
+                count = _COUNTS[label, score > thresholds[evaluation]]
+                removal.windows.setdefault(evaluation, Counter())[count] += 1
+    return removal
+
+
+def remove_results(db: Session, removal: Removal) -> None:
+    """Use the new files. The folds that scored the person lose their windows, and so have no metrics."""
+    for file_id, file in removal.files.items():
+        values = {"path": file.path, "sha256": file.sha256, "size_bytes": file.size_bytes}
+        db.execute(update(StoredFile).filter_by(id=file_id).values(values))
+    if not removal.windows:
+        return
+    counts = [getattr(Evaluation, name) for name in _COUNTS.values()]
+    reduced = update(Evaluation).where(Evaluation.id == bindparam("evaluation"))
+    db.connection().execute(
+        reduced.values({count: count - bindparam(f"less_{count.key}") for count in counts}).values(
+            dict.fromkeys(Metrics.__annotations__)
+        ),
+        [
+            {"evaluation": evaluation, **{f"less_{name}": windows[name] for name in _COUNTS.values()}}
+            for evaluation, windows in removal.windows.items()
+        ],
+    )
+    # Beside the predictions that are left, a total of anxious windows would give the person's label away.
+    pair = (Cell.experiment_id, Cell.train, Cell.test)
+    touched = (
+        select(*pair).join(Evaluation, Evaluation.cell_id == Cell.id).where(Evaluation.accuracy.is_(None))
+    )
+    pairs = [tuple(row) for row in db.execute(touched.distinct())]
+    for table in (Cell, Choice):
+        of_pairs = tuple_(table.experiment_id, table.train, table.test).in_(pairs)
+        db.execute(update(table).where(of_pairs).values(test_anxious_windows=None))
+
+    db.execute(delete(Evaluation).where(*(count == 0 for count in counts)))
+    only_theirs = Cell.reason.is_(None) & ~exists().where(Evaluation.cell_id == Cell.id)
+    emptied = select(*pair).where(only_theirs)
+    db.execute(delete(Choice).where(tuple_(Choice.experiment_id, Choice.train, Choice.test).in_(emptied)))
+    db.execute(delete(Cell).where(only_theirs))

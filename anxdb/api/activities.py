@@ -1,0 +1,218 @@
+"""Logging what each participant did, and when."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from anxdb.api.queries import Queries
+from anxdb.api.results import LoggedActivity
+from anxdb.db.tables.base import now
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from sqlalchemy.orm import Session
+
+    from anxdb.db.tables.activities import Activity
+
+Time = str | datetime | None
+Label = Literal[0, 1, "0", "1", "anxious", "non-anxious", "none"] | None
+
+
+class Activities(Queries):
+    def activity_start(
+        self,
+        participants: str | list[str] | tuple[str, ...],
+        activity: str,
+        *,
+        session: str | None = None,
+        cohort: str | None = None,
+    ) -> list[LoggedActivity]:
+        """Start an activity now.
+
+        Parameters
+        ----------
+        participants : one code, or several who start together.
+        activity : its name.
+        session : by default, each participant's open one.
+        cohort : needed only if a code is in more than one.
+
+        Examples
+        --------
+        >>> study.activity_start(["P31"], "baseline")
+        """
+        from anxdb.lab.activities import start_activity
+        from anxdb.lab.participants import find_participant
+        from anxdb.lab.sessions import session_for
+
+        instant, codes = now(), [participants] if isinstance(participants, str) else participants
+        with self.write() as db:
+            people = [find_participant(db, code, cohort) for code in codes]
+            return [
+                _logged(db, start_activity(db, each, activity, session_for(db, each, session), instant))
+                for each in people
+            ]
+
+    def activity_stop(self, *participants: str, cohort: str | None = None) -> list[LoggedActivity]:
+        """Stop what some participants are doing, now.
+
+        Parameters
+        ----------
+        participants : their codes.
+        cohort : needed only if a code is in more than one.
+
+        Examples
+        --------
+        >>> study.activity_stop("P31")
+        """
+        from anxdb.lab.activities import stop_activity
+        from anxdb.lab.participants import find_participant
+
+        instant = now()
+        with self.write() as db:
+            people = [find_participant(db, code, cohort) for code in participants]
+            return [_logged(db, stop_activity(db, each, instant)) for each in people]
+
+    def activity_add(
+        self,
+        participant: str,
+        activity: str,
+        *,
+        start: Time = None,
+        end: Time = None,
+        label: Label = None,
+        session: str | None = None,
+        cohort: str | None = None,
+    ) -> LoggedActivity:
+        """Log an activity that is over.
+
+        Parameters
+        ----------
+        participant, activity : their code, and the activity's name.
+        start, end : in the study's zone unless they state one. A time alone is on the session's day.
+        label : a stated condition, 1 (anxious) or 0. It comes before a questionnaire's label.
+        session : by default, the participant's open one.
+        cohort : needed only if the code is in more than one.
+
+        Examples
+        --------
+        >>> study.activity_add("P31", "speech", start="2026-03-02 10:05:00", end="10:07:30")
+        """
+        from anxdb.lab.activities import log_activity, read_times
+        from anxdb.lab.participants import find_participant
+        from anxdb.lab.sessions import session_for
+
+        with self.write() as db:
+            person = find_participant(db, participant, cohort)
+            sitting = session_for(db, person, session)
+            times = read_times(db, start, end, sitting.opened_at if sitting else None)
+            return _logged(db, log_activity(db, person, activity, sitting, *times, _stated(label)))
+
+    def activity_edit(
+        self,
+        participant: str,
+        activity: str,
+        *,
+        start: Time = None,
+        end: Time = None,
+        name: str | None = None,
+        label: Label = None,
+        session: str | None = None,
+        repeat: int | None = None,
+        cohort: str | None = None,
+        reason: str | None = None,
+    ) -> LoggedActivity:
+        """Correct an activity. What is left out stays, and results that used the rest become stale.
+
+        Parameters
+        ----------
+        participant, activity : their code, and the activity's name.
+        session, repeat : which one, if they did it more than once: by its session, or 1 for the first.
+        cohort : needed only if the code is in more than one.
+        start, end : new times. A time alone is on the activity's own day.
+        name : a new name.
+        label : a new stated condition, or "none" to remove it.
+        reason : why, for the audit trail.
+
+        Examples
+        --------
+        >>> study.activity_edit("P31", "speech", end="10:07:45", reason="stopped early")
+        """
+        from anxdb.lab.activities import Changes, edit_activity, read_times
+
+        with self.write(reason=reason) as db:
+            found = named_activity(db, participant, activity, session, repeat, cohort)
+            started_at, ended_at = read_times(db, start, end, found.started_at)
+            changes = Changes(
+                name=name or found.name,
+                started_at=started_at or found.started_at,
+                ended_at=ended_at or found.ended_at,
+                stated_label=found.stated_label if label is None else _stated(label),
+            )
+            return _logged(db, edit_activity(db, found, **changes))
+
+    def activity_list(self, *, cohort: str | None = None, participant: str | None = None) -> DataFrame:
+        """List the activities, or those of one `cohort` or `participant`.
+
+        Examples
+        --------
+        >>> study.activity_list(participant="P31")
+        """
+        return self._list("activity", cohort, participant)
+
+    def activity_delete(
+        self,
+        participant: str,
+        activity: str,
+        *,
+        session: str | None = None,
+        repeat: int | None = None,
+        cohort: str | None = None,
+        reason: str | None = None,
+    ) -> LoggedActivity:
+        """Remove an activity that was logged by mistake. The audit trail keeps its values.
+
+        Parameters
+        ----------
+        participant, activity : their code, and the activity's name.
+        session, repeat : which one, if they did it more than once: by its session, or 1 for the first.
+        cohort : needed only if the code is in more than one.
+        reason : why, for the audit trail.
+
+        Examples
+        --------
+        >>> study.activity_delete("P31", "baseline", reason="started by mistake")
+        """
+        from anxdb.lab.activities import delete_activity
+
+        with self.write(reason=reason) as db:
+            found = named_activity(db, participant, activity, session, repeat, cohort)
+            deleted = _logged(db, found)
+            delete_activity(db, found)
+        return deleted
+
+
+def named_activity(
+    db: Session, participant: str, activity: str, session: str | None, repeat: int | None, cohort: str | None
+) -> Activity:
+    """The one activity that a caller's arguments name."""
+    from anxdb.lab.activities import find_activity
+    from anxdb.lab.participants import find_participant
+
+    return find_activity(db, find_participant(db, participant, cohort), activity, session, repeat)
+
+
+def _stated(label: Label) -> int | None:
+    from anxdb.readers.lab_sheets import parse_label
+
+    return None if label in (None, "none") else parse_label(str(label))
+
+
+def _logged(db: Session, activity: Activity) -> LoggedActivity:
+    from anxdb.lab.activities import describe_activity
+
+    session = activity.session.code if activity.session else None
+    times = activity.started_at, activity.ended_at
+    return LoggedActivity(
+        activity.participant.code, activity.name, session, *times, describe_activity(db, activity)
+    )

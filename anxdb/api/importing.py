@@ -1,0 +1,196 @@
+"""Bringing in sheets, signal files and whole cohorts. An import is all or nothing."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from anxdb.api.queries import Queries
+from anxdb.paths import PathLike
+
+if TYPE_CHECKING:
+    from anxdb.readers.times import DateOrder
+    from anxdb.stages.ingest.batch import ImportResult
+
+
+class Importing(Queries):
+    def import_cohort(
+        self,
+        folder: PathLike,
+        name: str | None = None,
+        *,
+        dates: DateOrder | None = None,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Import a folder of sheets and signal files as a cohort. Repeating an import changes nothing.
+
+        Parameters
+        ----------
+        folder : holds the sheets participants, activities, recordings and, if there are any, responses.
+        name : the cohort's. By default, the folder's; `lab` adds to the lab's own.
+        dates : how to read a date like 03/04/2025.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_cohort("data/speech")
+        """
+        from anxdb.stages.ingest.cohort import import_cohort
+
+        return import_cohort(self, Path(folder), name, dates=dates, dry_run=dry_run)
+
+    def import_participants(
+        self, file: PathLike, *, cohort: str | None = None, dry_run: bool = False
+    ) -> ImportResult:
+        """Enrol the people in a CSV or xlsx sheet.
+
+        Parameters
+        ----------
+        file : has the column participant, and optionally person, age, gender and home_location.
+        cohort : by default, lab.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_participants("participants.xlsx")
+        """
+        from anxdb.stages.ingest.sheets import import_sheet
+
+        return import_sheet(self, "participants", Path(file), cohort=cohort, dry_run=dry_run)
+
+    def import_activities(
+        self,
+        file: PathLike,
+        *,
+        cohort: str | None = None,
+        dates: DateOrder | None = None,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Log the activities in a CSV or xlsx sheet.
+
+        Parameters
+        ----------
+        file : has participant and activity, and perhaps session, date, start, end, label, seat and devices.
+        cohort : by default, lab.
+        dates : how to read a date like 03/04/2025.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_activities("times.csv", dates="day-first")
+        """
+        from anxdb.stages.ingest.sheets import import_sheet
+
+        return import_sheet(self, "activities", Path(file), cohort=cohort, dates=dates, dry_run=dry_run)
+
+    def import_responses(
+        self, file: PathLike, *, cohort: str | None = None, dry_run: bool = False
+    ) -> ImportResult:
+        """Record the questionnaire answers in a sheet or a form's export.
+
+        Parameters
+        ----------
+        file : has participant, activity and a column for each question, headed Q1 or with its wording.
+        cohort : by default, lab.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_responses("paq.xlsx", dry_run=True)
+        """
+        from anxdb.stages.ingest.sheets import import_sheet
+
+        return import_sheet(self, "responses", Path(file), cohort=cohort, dry_run=dry_run)
+
+    def import_signal(
+        self,
+        *files: PathLike,
+        participant: str | None = None,
+        cohort: str | None = None,
+        activity: str | None = None,
+        session: str | None = None,
+        repeat: int | None = None,
+        signal: str | None = None,
+        column: str | None = None,
+        rate: float | None = None,
+        unit: str | None = None,
+        start: str | datetime | None = None,
+        clock_offset: float = 0,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Import recordings. Each is stored whole, and serves every activity that it overlaps.
+
+        Parameters
+        ----------
+        files : signal files, or folders of them.
+        participant, cohort : whose they are. By default, whoever wore the device at the time.
+        activity, session, repeat : the activity that a file is the whole of.
+        signal, column, rate, unit : what a file holds and where, in Hz and such as uS, if it does not say.
+        start : when the first sample was taken, if the file does not say.
+        clock_offset : seconds to add to the device's clock to get the lab's.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_signal("P07.csv", participant="P07", activity="speech", rate=256)
+        """
+        from anxdb.readers.signal_files import checked_hints
+        from anxdb.stages.ingest.signals import import_signals
+
+        return import_signals(
+            self,
+            list(map(Path, files)),
+            checked_hints(signal, column, rate, unit, start, self.timezone),
+            participant=participant,
+            cohort=cohort,
+            activity=activity,
+            session=session,
+            repeat=repeat,
+            clock_offset_s=clock_offset,
+            dry_run=dry_run,
+        )
+
+    def import_wesad(self, folder: PathLike, *, dry_run: bool = False) -> ImportResult:
+        """Import WESAD as the dataset Ws.
+
+        Parameters
+        ----------
+        folder : the data set, unpacked.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_wesad("downloads/WESAD")
+        """
+        from anxdb.stages.ingest.wesad import import_wesad
+
+        return import_wesad(self, Path(folder), dry_run=dry_run)
+
+    def import_apd(
+        self,
+        folder: PathLike,
+        *,
+        suds_threshold: int | None = None,
+        eda_unit: Literal["raw", "uS"] | None = None,
+        grove_calibration: float = 512,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Import the Anxiety Phases Dataset as the dataset APD.
+
+        Parameters
+        ----------
+        folder : the data set, unpacked.
+        suds_threshold : the lowest rating that is anxious, by default 50. Give another to relabel.
+        eda_unit : what the EDA files hold. By default, it is judged from their values.
+        grove_calibration : the EDA sensor's raw reading when it is not worn.
+        dry_run : check everything, and change nothing.
+
+        Examples
+        --------
+        >>> study.import_apd("downloads/anxiety-phases", suds_threshold=50)
+        """
+        from anxdb.stages.ingest.apd import ApdOptions, import_apd
+
+        options = ApdOptions(suds_threshold, eda_unit, grove_calibration)
+        return import_apd(self, Path(folder), options, dry_run=dry_run)

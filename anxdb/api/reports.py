@@ -1,0 +1,53 @@
+"""Writing reports and exports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anxdb.api.queries import Queries
+from anxdb.paths import PathLike
+
+if TYPE_CHECKING:
+    from anxdb.reporting.export import Format
+
+
+class Reports(Queries):
+    def report(
+        self, experiment: str | None = None, out: PathLike | None = None, *, tables_only: bool = False
+    ) -> Path:
+        """Write an experiment's page, tables and figures, and return the path of the page.
+
+        Parameters
+        ----------
+        experiment : by default, the one run last.
+        out : the folder. By default, report/EXPERIMENT in the study. It replaces only a report's files.
+        tables_only : leave the figures out, which is much quicker.
+
+        Examples
+        --------
+        >>> study.report(tables_only=True)
+        """
+        from anxdb.reporting.write import report
+
+        return report(self, experiment, Path(out) if out else None, figures=not tables_only)
+
+    def export(
+        self, path: PathLike | None = None, *, format: Format | None = None, only: str | Sequence[str] = ()
+    ) -> Path:
+        """Copy the relations out, for R, DBeaver or the duckdb CLI. The copy holds participants' data.
+
+        Parameters
+        ----------
+        path : must be new. By default, a dated name beside the study.
+        format : duckdb, for one file, which is the default; or parquet or csv, for a folder of them.
+        only : export just this relation, or these.
+
+        Examples
+        --------
+        >>> study.export("for-r", format="parquet", only=["features", "results"])
+        """
+        from anxdb.reporting.export_study import export
+
+        return export(self, Path(path) if path else None, format, [only] if isinstance(only, str) else only)

@@ -1,0 +1,158 @@
+"""Opening sessions and seating people."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from anxdb.api.queries import Queries
+from anxdb.api.results import Seating
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from anxdb.db.tables.people import LabSession
+
+
+class Sessions(Queries):
+    def session_add(
+        self, *participants: str, code: str | None = None, protocol: str | None = None, cohort: str = "lab"
+    ) -> Seating:
+        """Open a session.
+
+        Parameters
+        ----------
+        participants : the codes of those in seats P1 to P3.
+        code : the session's own. By default, the next of S001, S002 and so on.
+        protocol : the recipe that it follows. By default, the one named in study.toml.
+        cohort : the participants' cohort.
+
+        Examples
+        --------
+        >>> study.session_add("P31", code="S100")
+        """
+        from anxdb.lab.cohorts import ensure_cohort
+        from anxdb.lab.participants import find_participant
+        from anxdb.lab.sessions import open_session, seat
+
+        with self.write() as db:
+            opened = open_session(db, ensure_cohort(db, cohort), code, protocol)
+            for each in participants:
+                seat(db, opened, find_participant(db, each, cohort))
+            return _seating(opened)
+
+    def session_seat(
+        self,
+        session: str,
+        participant: str,
+        *,
+        seat: Literal["P1", "P2", "P3"] | None = None,
+        ecg_device: str | None = None,
+        eda_device: str | None = None,
+        remove: bool = False,
+        cohort: str | None = None,
+        reason: str | None = None,
+    ) -> Seating:
+        """Seat someone, or register the devices that they wear.
+
+        Parameters
+        ----------
+        session, participant : their codes.
+        seat : by default their own, or else the first free one.
+        ecg_device, eda_device : each unit's name, as in its exports.
+        remove : free their seat instead.
+        cohort : needed only if the session's code is in more than one.
+        reason : why, for the audit trail.
+
+        Examples
+        --------
+        >>> study.session_seat("S100", "P31", ecg_device="Shimmer_A1B2")
+        """
+        from anxdb.lab import sessions
+        from anxdb.lab.participants import find_participant
+        from anxdb.readers.lab_sheets import parse_whole
+
+        number = parse_whole(seat.lstrip("Pp"), "the seat") if seat else None
+        with self.write(reason=reason) as db:
+            found = sessions.find_session(db, session, cohort)
+            person = find_participant(db, participant, found.cohort.name)
+            if remove:
+                sessions.unseat(db, found, person)
+            else:
+                sessions.seat(db, found, person, number, ecg_device, eda_device)
+            return _seating(found)
+
+    def session_note(
+        self, session: str, text: str, *, participant: str | None = None, cohort: str | None = None
+    ) -> None:
+        """Write a note on a session.
+
+        Parameters
+        ----------
+        session : its code.
+        text : the note.
+        participant : whom it is about, so that their withdrawal erases it.
+        cohort : needed only if the session's code is in more than one.
+
+        Examples
+        --------
+        >>> study.session_note("S100", "An electrode came loose", participant="P31")
+        """
+        from anxdb.lab.participants import find_participant
+        from anxdb.lab.sessions import add_note, find_session
+
+        with self.write() as db:
+            found = find_session(db, session, cohort)
+            about = find_participant(db, participant, found.cohort.name) if participant else None
+            add_note(db, found, text, about)
+
+    def session_edit(
+        self,
+        session: str,
+        *,
+        code: str | None = None,
+        protocol: str | None = None,
+        close: bool | None = None,
+        cohort: str | None = None,
+        reason: str | None = None,
+    ) -> Seating:
+        """Close, reopen or correct a session.
+
+        Parameters
+        ----------
+        session : its present code.
+        code : a new code.
+        protocol : another recipe for it to follow.
+        close : True marks it as over, and False reopens it.
+        cohort : needed only if the session's code is in more than one.
+        reason : why, for the audit trail.
+
+        Examples
+        --------
+        >>> study.session_edit("S100", close=True)
+        """
+        from anxdb.lab import sessions
+
+        with self.write(reason=reason) as db:
+            found = sessions.find_session(db, session, cohort)
+            if code is not None:
+                sessions.rename_session(db, found, code)
+            if protocol is not None:
+                sessions.set_protocol(db, found, protocol)
+            if close:
+                sessions.close_session(db, found)
+            elif close is not None:
+                found.closed_at = None
+            return _seating(found)
+
+    def session_list(self, *, cohort: str | None = None) -> DataFrame:
+        """List the sessions, or those of one `cohort`.
+
+        Examples
+        --------
+        >>> study.session_list()
+        """
+        return self._list("session", cohort)
+
+
+def _seating(session: LabSession) -> Seating:
+    return Seating(session.code, {f"P{each.number}": each.participant.code for each in session.seats})

@@ -1,0 +1,50 @@
+"""Who changed what, who has withdrawn, and where copies of the study went."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from anxdb.db.tables.base import Base, belongs_to, check, now
+
+
+class AuditEvent(Base):
+    """One change to one row."""
+
+    __tablename__ = "audit_events"
+    __table_args__ = (check("action", "action IN ('add', 'edit', 'delete', 'withdraw')"),)
+
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+    actor: Mapped[str]
+    action: Mapped[str]
+    table_name: Mapped[str]
+    row_id: Mapped[int | None]
+    participant_id: Mapped[int | None] = belongs_to("participants")
+    before: Mapped[dict[str, Any] | None]
+    after: Mapped[dict[str, Any] | None]
+    reason: Mapped[str | None]
+
+
+class Withdrawal(Base):
+    """All that is kept of someone who withdrew: one of the marks by which they are known again."""
+
+    __tablename__ = "withdrawals"
+
+    code_hash: Mapped[str] = mapped_column(unique=True)
+    withdrawn_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Copy(Base):
+    """A backup, an export or a written report. A `location` inside the study is relative to it."""
+
+    __tablename__ = "copies"
+    __table_args__ = (check("kind", "kind IN ('backup', 'export', 'report')"),)
+
+    kind: Mapped[str]
+    location: Mapped[str]
+    made_at: Mapped[datetime] = mapped_column(default=now)
+    # Ids only grow, so the copy can hold exactly the participants up to this one.
+    last_participant_id: Mapped[int]
+    # Of a report, which outlives its experiment.
+    experiment_id: Mapped[int | None]
+    inputs: Mapped[dict[str, Any] | None]

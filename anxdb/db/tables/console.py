@@ -1,0 +1,66 @@
+"""The console's own state: who may sign in, participants' links, and the buttons pressed in a session."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from anxdb.db.tables.activities import Activity
+from anxdb.db.tables.base import Base, belongs_to, check, now
+
+
+class Account(Base):
+    """A member of staff. Their name, in lower case, is the actor in the audit trail."""
+
+    __tablename__ = "accounts"
+    __table_args__ = (check("named", "name <> ''"), {"info": {"secret": True}})
+
+    name: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SignIn(Base):
+    """A signed-in browser. Deleting the row signs it out, whatever cookie it has kept."""
+
+    __tablename__ = "sign_ins"
+    __table_args__ = ({"info": {"secret": True}},)
+
+    account_id: Mapped[int] = belongs_to("accounts")
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
+
+
+class SignInAttempt(Base):
+    """A recent try that did not succeed. The name is hashed, as people type passwords there by mistake."""
+
+    __tablename__ = "sign_in_attempts"
+    __table_args__ = ({"info": {"secret": True}},)
+
+    name_hash: Mapped[str]
+    address: Mapped[str]
+    tried_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Link(Base):
+    """Leave for a participant to answer one activity's questionnaire, once."""
+
+    __tablename__ = "links"
+    __table_args__ = ({"info": {"secret": True}},)
+
+    activity_id: Mapped[int] = belongs_to("activities", unique=True)
+    expires_at: Mapped[datetime]
+
+    activity: Mapped[Activity] = relationship()
+
+
+class Press(Base):
+    """A button pressed for a step of the protocol: for one participant's turn, or else for the group."""
+
+    __tablename__ = "presses"
+    __table_args__ = (check("button", "button IN ('prepare', 'start', 'stop', 'skip')"),)
+
+    session_id: Mapped[int] = belongs_to("sessions")
+    participant_id: Mapped[int | None] = belongs_to("participants")
+    step: Mapped[int]
+    button: Mapped[str]
+    pressed_at: Mapped[datetime]

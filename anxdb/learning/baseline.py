@@ -1,0 +1,32 @@
+"""Calibration to the person: features as departures from that person's own other windows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from anxdb.arrays import Floats
+from anxdb.learning.method import BaselineCorrection
+
+# Below this size, in a feature's own unit, the logarithm becomes a line, so that 0 and less are defined.
+LOG_FLOOR = 0.001
+
+
+def rescale(X: Floats, calibration: BaselineCorrection, names: Sequence[str] = ()) -> Floats:
+    """The features `names` on the scale where they are compared.
+
+    On a logarithmic one a device's gain cancels. A square root suits counts and sizes that are often 0.
+    """
+    scaled = np.arcsinh(X / (2 * LOG_FLOOR)) if calibration.log else X.copy()
+    rooted = [column for column, name in enumerate(names) if name in calibration.square_root]
+    scaled[:, rooted] = np.sign(X[:, rooted]) * np.sqrt(np.abs(X[:, rooted]))
+    return scaled
+
+
+def correct_for_baseline(
+    X: Floats, reference: Floats, calibration: BaselineCorrection, names: Sequence[str] = ()
+) -> Floats:
+    """One person's windows less the mean of their `reference` windows, or NaN where that has no value."""
+    defined = ~np.isnan(reference)
+    with np.errstate(invalid="ignore"):
+        level = np.nansum(rescale(reference, calibration, names), axis=0) / defined.sum(axis=0)
+    return np.asarray(rescale(X, calibration, names) - level)

@@ -1,0 +1,5 @@
+"""A path as a caller may give it."""
+
+import os
+
+PathLike = str | os.PathLike[str]

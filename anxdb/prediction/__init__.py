@@ -1,0 +1,1 @@
+"""Saved models: their cards and files, and scoring new recordings with them."""

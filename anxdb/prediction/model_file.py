@@ -1,0 +1,145 @@
+"""The file of a saved model: a zip archive of its card, as JSON, and its pipeline."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Literal
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+import numpy as np
+from pydantic import Field
+
+from anxdb.arrays import Floats
+from anxdb.errors import AnxdbError
+from anxdb.features.definitions import FAMILY_VERSIONS, FEATURES_BY_NAME
+from anxdb.learning.decision import Decision
+from anxdb.learning.model import FittedClassifier
+from anxdb.learning.portable import STEPS, pack_pipeline, unpack_pipeline
+from anxdb.prediction.card import Card
+from anxdb.readers.files import reading
+from anxdb.recipes import Section
+from anxdb.versions import code_version
+
+SUFFIX = ".anxmodel"
+FORMAT = 2
+MANIFEST = "model.json"
+MAX_MODEL_BYTES = 500 * 10**6
+PROBES = 8
+PROBE_TOLERANCE = 1e-5
+
+
+class Manifest(Section):
+    """`probes` are made-up windows. Their scores show whether other library versions give the same model."""
+
+    format: int = FORMAT
+    # The version of the feature code, and of the meaning of each family that it reads. Format 1 has only 1s.
+    feature_algorithms: int | str
+    families: dict[str, int] = Field(default_factory=dict)
+    card: Card
+    dtype: Literal["float32", "float64"]
+    weighted: bool
+    probes: list[list[float]]
+    probe_scores: list[float]
+
+
+def pack_model(card: Card, model: FittedClassifier, X: Floats) -> bytes:
+    """The file of a model that reads `card.features`, and was trained on their values `X`."""
+    filled = np.nan_to_num(X)
+    probes = np.random.default_rng(0).normal(filled.mean(axis=0), filled.std(axis=0), (PROBES, X.shape[1]))
+    manifest = Manifest.checked(
+        {"card": card, "dtype": model.dtype, "weighted": model.weighted}
+        | {"feature_algorithms": code_version("features"), "families": _families(card)}
+        | {"probes": probes.tolist(), "probe_scores": model.score(probes).tolist()},
+        f"Model {card.name}",
+    )
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for name, content in pack_pipeline(model.pipeline).items():
+            archive.writestr(name, content)
+    try:
+        _unpack(buffer)
+    except AnxdbError as error:
+        raise AnxdbError(f"That model cannot be saved: {error}") from None
+    return buffer.getvalue()
+
+
+def read_model(path: Path) -> tuple[Card, FittedClassifier]:
+    """A file's card and model, checked to score as it did when it was saved."""
+    with reading(path, MAX_MODEL_BYTES), _as_damage():
+        return _unpack(path)
+
+
+def with_card(path: Path, card: Card) -> bytes:
+    """A model's file, with another card."""
+    buffer = BytesIO()
+    with ZipFile(path) as source, ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        manifest = json.loads(source.read(MANIFEST)) | {"card": card.model_dump(mode="json")}
+        for name in source.namelist():
+            archive.writestr(name, json.dumps(manifest, indent=1) if name == MANIFEST else source.read(name))
+    return buffer.getvalue()
+
+
+def _families(card: Card) -> dict[str, int]:
+    return {
+        family: FAMILY_VERSIONS[family]
+        for family in {FEATURES_BY_NAME[name].family for name in card.features}
+    }
+
+
+def _unpack(source: Path | BytesIO) -> tuple[Card, FittedClassifier]:
+    with _bounded(source) as archive:
+        values = json.loads(archive.read(MANIFEST))
+        if values["format"] > FORMAT:
+            raise AnxdbError("a newer version of anxdb saved it. Install that version.")
+        manifest = Manifest.checked(values, MANIFEST)
+        parts = {name: archive.read(name) for name in set(archive.namelist())}
+    card = manifest.card
+    if changed := [name for name, now in _families(card).items() if manifest.families.get(name, 1) != now]:
+        raise AnxdbError(
+            f"it reads the {changed[0]} features, which mean something else in this version of anxdb. "
+            "Use the version that saved it, or save the model again with this one."
+        )
+    if str(manifest.feature_algorithms) != code_version("features"):
+        card = card.model_copy(update={"stale": "method"})
+    with _bounded(BytesIO(parts[STEPS])), warnings.catch_warnings():
+        # The probes settle what scikit-learn's warning about its version could only suggest.
+        warnings.simplefilter("ignore")
+        pipeline = unpack_pipeline(parts)
+    columns, decision = np.arange(len(card.features)), Decision(card.threshold, card.platt)
+    model = FittedClassifier(pipeline, columns, manifest.dtype, manifest.weighted, card.windows, decision)
+    if not np.allclose(model.score(np.array(manifest.probes)), manifest.probe_scores, 0, PROBE_TOLERANCE):
+        versions = ", ".join(f"{name} {number}" for name, number in card.versions.items())
+        raise AnxdbError(f"it does not score as it did when saved. Save it again, or install {versions!r}.")
+    return card, model
+
+
+@contextmanager
+def _bounded(source: Path | BytesIO) -> Iterator[ZipFile]:
+    with ZipFile(source) as archive:
+        members = archive.infolist()
+        if sum(each.file_size for each in members) > MAX_MODEL_BYTES:
+            raise AnxdbError(
+                f"it unpacks to over {MAX_MODEL_BYTES // 10**6} MB, the limit. Use a smaller model."
+            )
+        if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in members):
+            raise ValueError("it is compressed by another method")
+        yield archive
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    """Four libraries parse the file, and each fails in its own ways."""
+    try:
+        yield
+    except (AnxdbError, PermissionError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise AnxdbError(
+            f"it is not a model that anxdb saved, or it is damaged ({cause}). "
+            "Copy it again, or make one with: anxdb model save"
+        ) from error

@@ -1,0 +1,44 @@
+"""The plot of a recording's probability over time."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from anxdb.prediction.card import Card
+from anxdb.prediction.saved_model import IN_BASELINE
+from anxdb.reporting.figures.style import COLOURS, GREY, WIDTH_INCHES, render, short
+from anxdb.signals.stretches import runs
+
+MOST_MARKERS = 300
+
+
+def plot_probability(table: pd.DataFrame, card: Card) -> dict[str, bytes]:
+    """The plot's files by suffix. Each window is drawn at its middle, and an unusable one is left blank."""
+    return render(lambda: _draw(table, card), "\n".join(card.notices))
+
+
+def _draw(table: pd.DataFrame, card: Card) -> Figure:
+    figure = Figure((WIDTH_INCHES, 2.8))
+    axes = figure.add_subplot()
+    start, end = table["start_s"].to_numpy() / 60, table["end_s"].to_numpy() / 60
+    middle, half_shift = (start + end) / 2, card.feature_recipe.shift / 120
+    probability = table["probability"].to_numpy()
+    size = 2.5 if len(table) <= MOST_MARKERS else 0.8
+    axes.plot(middle, probability, "o-", color=COLOURS[0], linewidth=0.9, markersize=size, clip_on=False)
+    axes.axhline(card.threshold, color=GREY, linewidth=0.8, dashes=(4, 3), label="threshold")
+
+    baseline = table["problem"].eq(IN_BASELINE).to_numpy()
+    for label, blank, colour in (
+        ("overlaps the baseline", baseline, COLOURS[2]),
+        ("unusable signal", np.isnan(probability) & ~baseline, GREY),
+    ):
+        spans = [(middle[first] - half_shift, 2 * half_shift * (stop - first)) for first, stop in runs(blank)]
+        if spans:
+            axes.broken_barh(spans, (0, 1), color=colour, alpha=0.18, linewidth=0, label=label)
+
+    axes.set(xlim=(0, end[-1]), ylim=(0, 1), xlabel="Minutes from the start of the recording")
+    axes.set_ylabel(f"{'Probability' if card.platt else 'Uncalibrated score'}: {short(card.positive_class)}")
+    trained_on = "+".join(source.dataset for source in card.trained_on)
+    axes.set_title(f"Model {short(card.name)}, trained on {short(trained_on)}")
+    figure.legend(loc="outside lower right", ncols=3)
+    return figure

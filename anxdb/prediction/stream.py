@@ -1,0 +1,169 @@
+"""Scoring samples as they arrive, by running the batch code on a trailing buffer."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from anxdb.arrays import Floats
+from anxdb.errors import AnxdbError
+from anxdb.features.definitions import MODALITIES, modality_of
+from anxdb.features.inputs import Signals, Trace
+from anxdb.prediction.new_signals import Rates, checked_kinds, checked_span, checked_trace
+from anxdb.prediction.saved_model import IN_BASELINE, Baseline, SavedModel
+from anxdb.spans import Span
+
+# Seconds kept before a window, in which the filters settle and the noise is judged.
+CONTEXT_S = 40
+LONGEST_DELAY_S = 60
+MOST_LEAD_S = 3600
+BEFORE_BASELINE = "before the baseline"
+
+
+class Score(NamedTuple):
+    """One window's verdict. With a `problem`, `probability` is NaN and `predicted` is None."""
+
+    start_s: float
+    end_s: float
+    probability: float
+    predicted: int | None
+    problem: str | None
+
+
+@dataclass
+class _Buffer:
+    """The recent samples of one signal.
+
+    Its clock counts whole samples, or whole microseconds of RR intervals, so that no rounding depends on
+    where a chunk ended.
+    """
+
+    signal: str
+    rate: float | None
+    chunks: list[Floats] = field(default_factory=lambda: [np.empty(0)])
+    first_tick: int = 0
+    end_tick: int = 0
+
+    @property
+    def end_s(self) -> float:
+        return self.end_tick / (self.rate or 1e6)
+
+    def add(self, samples: Floats) -> None:
+        self.chunks.append(samples)
+        self.end_tick += len(samples) if self.rate else int(_microseconds(samples).sum())
+
+    def trace_from(self, from_s: float) -> Trace:
+        """Drop what lies before `from_s`, and give the rest."""
+        samples = np.concatenate(self.chunks) if len(self.chunks) > 1 else self.chunks[0]
+        if self.rate:
+            dropped = ticks = max(math.floor(from_s * self.rate) - self.first_tick, 0)
+        else:
+            elapsed = np.append(0, _microseconds(samples).cumsum())
+            dropped = max(int(np.searchsorted(elapsed, from_s * 1e6 - self.first_tick)) - 1, 0)
+            ticks = int(elapsed[dropped])
+        self.chunks, self.first_tick = [samples[dropped:]], self.first_tick + ticks
+        return Trace(self.signal, self.chunks[0], self.rate, self.first_tick / (self.rate or 1e6))
+
+
+class Stream:
+    """Takes a person's samples in chunks of any size, and scores each window as soon as it is complete.
+
+    `rate` and `baseline` are as for `SavedModel.predict`. A baseline of seconds (from, to) is measured when
+    the stream gets there, and no window is scored until then. A score uses nothing after its window's end,
+    and is the same however the samples were divided into chunks.
+
+    With a `delay`, each score waits for that many more seconds of samples, and uses them. That brings it
+    nearer to the batch score where a model reads a response's recovery, or the phasic part's slope.
+    """
+
+    def __init__(
+        self,
+        model: SavedModel,
+        rate: Rates = None,
+        baseline: Baseline | Span | None = None,
+        *,
+        delay: float = 0,
+    ) -> None:
+        if not isinstance(model, SavedModel):
+            raise AnxdbError("A stream needs a loaded model. Pass it what anxdb.load_model returns.")
+        if not 0 <= delay <= LONGEST_DELAY_S:
+            raise AnxdbError(f"The delay is {delay} s. Give one from 0 to {LONGEST_DELAY_S} s.")
+        model.check_baseline(baseline)
+        self.model, self._rates, self._recipe = model, rate, model.card.feature_recipe
+        self._baseline: Baseline | None = None
+        self._span: Span | None = None
+        if isinstance(baseline, Baseline):
+            self._baseline = baseline
+        elif baseline is not None:
+            self._span = checked_span(baseline, self._recipe.window)
+        self._modalities, self._delay_s = model.card.signals, delay
+        self._buffers: dict[str, _Buffer] = {}
+        self._windows = 0
+
+    def push(self, **signals: ArrayLike | None) -> list[Score]:
+        """Add the next samples of any signals, and get the windows that they complete, oldest first.
+
+        The signals, such as `ecg=`, `rr=` and `eda=`, begin together, and
+        may be pushed in separate calls. Push NaN for each lost sample.
+        """
+        given = checked_kinds(signals)
+        traces = [
+            checked_trace(name, each, self._rates)
+            for name, each in given.items()
+            if modality_of(name) in self._modalities
+        ]
+        if not traces:
+            self.model.check_signals(set(given), "chunk")
+        self._check_order(traces)
+        for trace in traces:
+            buffer = self._buffers.setdefault(modality_of(trace.signal), _Buffer(trace.signal, trace.rate))
+            # A copy, since a device's driver may fill the same array again.
+            buffer.add(np.array(trace.samples, np.float64))
+        scores, complete_s = [], self._complete_s() - self._delay_s
+        while (start_s := round(self._windows * self._recipe.shift, 6)) + self._recipe.window <= complete_s:
+            scores.append(self._score(start_s, start_s + self._recipe.window))
+            self._windows += 1
+        return scores
+
+    def _complete_s(self) -> float:
+        """The time that every signal has reached."""
+        if len(self._buffers) < len(self._modalities):
+            return 0.0
+        return min(buffer.end_s for buffer in self._buffers.values()) + 1e-9
+
+    def _check_order(self, traces: list[Trace]) -> None:
+        names = {each.signal for each in traces} | {each.signal for each in self._buffers.values()}
+        for modality, count in Counter(map(modality_of, names)).items():
+            if count > 1:
+                raise AnxdbError(f"A stream takes {MODALITIES[modality].title}, not both. Push one of them.")
+        ends_s = {
+            kind: self._buffers[kind].end_s if kind in self._buffers else 0.0 for kind in self._modalities
+        }
+        last = min(ends_s, key=lambda kind: ends_s[kind])
+        pushed = {modality_of(trace.signal) for trace in traces}
+        if last not in pushed and any(ends_s[kind] > ends_s[last] + MOST_LEAD_S for kind in pushed):
+            raise AnxdbError(
+                f"The {last.upper()} is over {MOST_LEAD_S:,} s behind, and no window can be scored without "
+                "it. Push it first, with NaN for lost samples. Nothing was added."
+            )
+
+    def _score(self, start_s: float, end_s: float) -> Score:
+        from_s, to_s = max(math.floor(start_s - CONTEXT_S), 0), end_s + self._delay_s
+        if self._span and self._baseline is None:
+            traces = [each.trace_from(min(from_s, self._span[0])) for each in self._buffers.values()]
+            if start_s < self._span[1]:
+                why = IN_BASELINE if end_s > self._span[0] else BEFORE_BASELINE
+                return Score(start_s, end_s, math.nan, None, why)
+            self._baseline = self.model.baseline_of(Signals(to_s, traces).cut(*self._span))
+        recent = Signals(to_s, [buffer.trace_from(from_s) for buffer in self._buffers.values()])
+        measured = self.model.measure(recent.cut(from_s, to_s), np.array([start_s - from_s], float))
+        [probability], [problem] = self.model.judge(measured, self._baseline)
+        predicted = None if problem else int(probability > self.model.card.threshold)
+        return Score(start_s, end_s, float(probability), predicted, problem)
+
+
+def _microseconds(intervals_ms: Floats) -> np.ndarray:
+    return np.rint(intervals_ms * 1000).astype(np.int64)

@@ -1,0 +1,81 @@
+"""Computing and storing the numbers of a report that SQL cannot work out, so that the report only reads."""
+
+from collections.abc import Callable, Iterable
+
+from sqlalchemy import delete, insert, select
+
+from anxdb.db.locks import exclusively
+from anxdb.db.storage import Storage
+from anxdb.db.tables.descriptions import DescribedExperiment, Description
+from anxdb.hashing import hash_values
+from anxdb.reporting.descriptions.subject import Compared, DescribedData, NewRows
+
+
+def describe(study: Storage, experiment: str, *, similarity: bool = True) -> list[str]:
+    """Compute the parts of an experiment's description that are missing or stale, and return their names."""
+    with exclusively(study.root, "compute"):
+        subject = DescribedData.read(study, experiment)
+        parts: dict[str, tuple[list[DescribedData], object, Callable[[], NewRows] | None]] = {
+            "classes": ([subject], None, lambda: _classes(subject)),
+            "similarity": ([subject], None, (lambda: _similarity(subject)) if similarity else None),
+        }
+        if compared := subject.compared():
+            paper, default, cells = compared
+            methods = [each.recipe.method.model_dump(mode="json") for each in (paper, default)]
+            parts["recipes"] = ([paper, default], [methods, cells], lambda: _steps(paper, default, cells))
+        computed, kept = [], []
+        for part, (subjects, settings, compute) in parts.items():
+            inputs_hash = hash_values(part, settings, [each.key for each in subjects])
+            with study.read() as db:
+                found = db.scalar(select(Description.id).where(Description.inputs_hash == inputs_hash))
+            if found is None and compute:
+                inputs = {name: version for each in subjects for name, version in each.versions.items()}
+                found = _store(
+                    study, Description(part=part, inputs_hash=inputs_hash, inputs=inputs), compute()
+                )
+                computed.append(part)
+            kept += [found] if found else []
+        _link(study, subject.experiment_id, kept)
+    return computed
+
+
+# Each part imports its libraries only when it has work, since they take seconds to load.
+def _classes(subject: DescribedData) -> NewRows:
+    from anxdb.reporting.descriptions.classes import describe_classes
+
+    return describe_classes(subject)
+
+
+def _similarity(subject: DescribedData) -> NewRows:
+    from anxdb.reporting.descriptions.similarity import describe_similarity
+
+    return describe_similarity(subject)
+
+
+def _steps(paper: DescribedData, default: DescribedData, cells: list[Compared]) -> NewRows:
+    from anxdb.reporting.descriptions.recipes import describe_steps
+
+    return describe_steps(paper, default, cells)
+
+
+def _store(study: Storage, description: Description, new_rows: NewRows) -> int:
+    with study.write() as db:
+        db.add(description)
+        db.flush()
+        for model, rows in new_rows.items():
+            if rows:
+                db.execute(insert(model), [row | {"description_id": description.id} for row in rows])
+    return description.id
+
+
+def _link(study: Storage, experiment_id: int, descriptions: Iterable[int]) -> None:
+    """Make these the experiment's descriptions, and drop any that no experiment uses now."""
+    with study.write() as db:
+        db.execute(delete(DescribedExperiment).where(DescribedExperiment.experiment_id == experiment_id))
+        db.add_all(
+            DescribedExperiment(experiment_id=experiment_id, description_id=each) for each in descriptions
+        )
+        db.flush()
+        db.execute(
+            delete(Description).where(Description.id.not_in(select(DescribedExperiment.description_id)))
+        )

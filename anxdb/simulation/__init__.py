@@ -1,0 +1,1 @@
+"""Simulated people, their signals, and whole studies of them."""

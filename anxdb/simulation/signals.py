@@ -1,0 +1,111 @@
+"""Simulated ECG and EDA of one person whose arousal changes over a sitting.
+
+Arousal is in standard deviations of the differences between people: one unit raises the heart rate and
+the rate of skin conductance responses by as much as people differ in them at rest.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anxdb.arrays import Floats
+
+HEART_RATE_SD_BPM = 7.0
+LOG_SCR_RATE_SD = 0.35
+_GRID_HZ = 32
+# The P, Q, R, S and T waves: seconds from the R apex, width in seconds, and height in mV.
+_WAVES = [
+    (-0.17, 0.022, 0.12),
+    (-0.028, 0.008, -0.12),
+    (0, 0.01, 1.1),
+    (0.03, 0.009, -0.25),
+    (0.24, 0.04, 0.3),
+]
+
+
+@dataclass(frozen=True)
+class Body:
+    """What makes one person's signals their own."""
+
+    heart_rate_bpm: float
+    breaths_hz: float
+    variability: float
+    ecg_gain: float
+    level_us: float
+    responses_per_minute: float
+    response_us: float
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator) -> Self:
+        """A random person."""
+        return cls(
+            heart_rate_bpm=float(np.clip(rng.normal(74, HEART_RATE_SD_BPM), 52, 100)),
+            breaths_hz=rng.uniform(0.18, 0.33),
+            variability=rng.lognormal(np.log(0.03), 0.3),
+            ecg_gain=rng.lognormal(0, 0.25),
+            level_us=rng.lognormal(np.log(4), 0.4),
+            responses_per_minute=rng.lognormal(np.log(3.5), LOG_SCR_RATE_SD),
+            response_us=rng.lognormal(np.log(0.15), 0.4),
+        )
+
+
+def simulate_beats(body: Body, arousal: Floats, rng: np.random.Generator) -> Floats:
+    """Beat times in seconds, by integrating a modulated heart rate. `arousal` has one value a second."""
+    time_s, arousal = _on_grid(arousal)
+    breathing = np.sin(
+        2 * np.pi * np.cumsum(body.breaths_hz * (1 + 0.15 * _drift(time_s, 8, rng))) / _GRID_HZ
+    )
+    waves = breathing * np.exp(-0.15 * arousal) + 0.8 * _drift(time_s, 4, rng) + 0.5 * _drift(time_s, 40, rng)
+    mean_bpm = np.clip(body.heart_rate_bpm + HEART_RATE_SD_BPM * arousal, 45, 150)
+    phase = np.cumsum(mean_bpm * (1 + body.variability * waves)) / (60 * _GRID_HZ)
+    beats_s: Floats = np.interp(np.arange(0.5, phase[-1] - 0.5), phase, time_s)
+    return beats_s + rng.normal(0, 0.003, len(beats_s))
+
+
+def simulate_ecg(
+    body: Body, beats_s: Floats, duration_s: float, rate: float, rng: np.random.Generator
+) -> NDArray[np.float32]:
+    """An ECG in mV with its R apexes at `beats_s`, on a wandering baseline with mains hum and noise."""
+    time_s = np.arange(round(duration_s * rate)) / rate
+    ecg = 0.15 * _drift(time_s, 3, rng) + rng.normal(0, 0.015, len(time_s))
+    ecg += 0.01 * np.sin(2 * np.pi * (50 * time_s % 1).astype(np.float32))
+    for delay_s, width_s, height_mv in _WAVES:
+        reach = np.arange(-round(4 * width_s * rate), round(4 * width_s * rate) + 1)
+        centres_s = beats_s[:, None] + delay_s
+        near = np.round(centres_s * rate).astype(int) + reach
+        wave = body.ecg_gain * height_mv * np.exp(-0.5 * ((near / rate - centres_s) / width_s) ** 2)
+        inside = (near >= 0) & (near < len(ecg))
+        ecg[near[inside]] += wave[inside]
+    return ecg.astype(np.float32)
+
+
+def simulate_eda(body: Body, arousal: Floats, rate: float, rng: np.random.Generator) -> NDArray[np.float32]:
+    """Skin conductance in uS: a drifting level, responses at random times, and noise."""
+    time_s, fine_arousal = _on_grid(arousal)
+    per_step = body.responses_per_minute * np.exp(LOG_SCR_RATE_SD * fine_arousal) / (60 * _GRID_HZ)
+    sizes_us = body.response_us * rng.lognormal(0.15 * fine_arousal, 0.5)
+    onsets = np.flatnonzero(rng.random(len(time_s)) < per_step)
+    since_s = np.arange(40 * _GRID_HZ) / _GRID_HZ
+    eda = body.level_us * np.exp(0.04 * _drift(time_s, 120, rng))
+    for onset in onsets:
+        shape = np.exp(-since_s / rng.uniform(2.5, 5)) - np.exp(-since_s / rng.uniform(0.6, 1))
+        eda[onset : onset + len(shape)] += (sizes_us[onset] * shape / shape.max())[: len(eda) - onset]
+    samples = np.interp(np.arange(round(len(arousal) * rate)) / rate, time_s, eda)
+    noisy: Floats = samples + rng.normal(0, 0.002, len(samples))
+    return noisy.astype(np.float32)
+
+
+def _on_grid(arousal: Floats) -> tuple[Floats, Floats]:
+    """Times on a fine grid and the arousal at them, which takes ten seconds to change."""
+    time_s = np.arange(len(arousal) * _GRID_HZ) / _GRID_HZ
+    gradual = np.convolve(np.pad(arousal, (9, 0), "edge"), np.full(10, 0.1), "valid")
+    return time_s, np.interp(time_s, np.arange(len(arousal)), gradual)
+
+
+def _drift(time_s: Floats, every_s: float, rng: np.random.Generator) -> Floats:
+    """Slow noise of about unit size."""
+    knots_s = np.arange(0, time_s[-1] + 2 * every_s, every_s)
+    drift: Floats = np.interp(time_s, knots_s, rng.normal(size=len(knots_s)))
+    return drift

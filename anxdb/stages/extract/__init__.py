@@ -1,0 +1,1 @@
+"""Extraction: from each activity's recordings to its windows and features."""

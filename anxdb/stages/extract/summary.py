@@ -1,0 +1,45 @@
+"""What a feature recipe's relation holds after an extraction."""
+
+from dataclasses import dataclass
+
+from anxdb.db.query import query_rows
+from anxdb.db.storage import Storage
+from anxdb.features.definitions import MODALITIES
+from anxdb.features.recipe import FeatureRecipe
+
+_EXTRACTIONS = """
+select a.participant, a.activity, e.*
+from extractions e join activities a using (activity_id)
+where relation = ? and not stale
+order by activity_id
+"""
+
+
+@dataclass(frozen=True)
+class ExtractionSummary:
+    """`computed` counts the activities of this run. The rest describes all that `relation` now holds."""
+
+    relation: str
+    window_s: float
+    computed: int
+    activities: int
+    too_short: int
+    windows: int
+    usable_windows: dict[str, int]
+    warnings: list[str]
+
+
+def summarise_extraction(study: Storage, recipe: FeatureRecipe, computed: int) -> ExtractionSummary:
+    rows = query_rows(study, _EXTRACTIONS, [recipe.relation])
+    return ExtractionSummary(
+        recipe.relation,
+        recipe.window,
+        computed,
+        activities=len(rows),
+        too_short=sum(not row["windows"] for row in rows),
+        windows=sum(row["windows"] for row in rows),
+        usable_windows={name: sum(row[f"{name}_windows"] for row in rows) for name in MODALITIES},
+        warnings=[
+            f"{row['participant']}, {row['activity']}: {row['warning']}" for row in rows if row["warning"]
+        ],
+    )

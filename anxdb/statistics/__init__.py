@@ -1,0 +1,1 @@
+"""Arrays in, estimates out: contrasts between classes, and distances between datasets."""

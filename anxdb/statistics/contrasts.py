@@ -1,0 +1,67 @@
+"""How far each feature differs between the two classes."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from anxdb.arrays import Bools, Floats, Ints
+
+
+class Contrast(NamedTuple):
+    """Positive values mean higher in the anxious class."""
+
+    paired: bool
+    t: float
+    cohens_d: float
+    p_value: float
+
+
+def contrast_windows(values: Floats, anxious: Bools) -> Contrast | None:
+    """Welch's test with each window as an observation, as in Table 5 of Sahu, Gupta and Lone (2025)."""
+    defined = ~np.isnan(values)
+    return _contrast(values[defined & anxious], values[defined & ~anxious], paired=False)
+
+
+def contrast_people(values: Floats, anxious: Bools, person: Ints) -> Contrast | None:
+    """The same on people's means. If most have both labels, they alone are used, in a paired test."""
+    defined = ~np.isnan(values)
+    (positive, positive_means), (negative, negative_means) = (
+        _means(values[rows], person[rows]) for rows in (defined & anxious, defined & ~anxious)
+    )
+    both, in_positive, in_negative = np.intersect1d(positive, negative, return_indices=True)
+    if 2 * len(both) > len(np.union1d(positive, negative)):
+        return _contrast(positive_means[in_positive], negative_means[in_negative], paired=True)
+    return _contrast(positive_means, negative_means, paired=False)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's (1979) adjustment, which bounds the chance of any false finding, even among related tests."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def _means(values: Floats, person: Ints) -> tuple[Ints, Floats]:
+    people, row_person, windows = np.unique(person, return_inverse=True, return_counts=True)
+    return people, np.bincount(row_person, values) / windows
+
+
+def _contrast(positive: Floats, negative: Floats, paired: bool) -> Contrast | None:
+    """None where there is too little to test, or nothing varies."""
+    if min(len(positive), len(negative)) < 2 or np.ptp(positive) + np.ptp(negative) == 0:
+        return None
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        test = (
+            stats.ttest_rel(positive, negative)
+            if paired
+            else stats.ttest_ind(positive, negative, equal_var=False)
+        )
+    pooled_variance = (len(positive) * positive.var() + len(negative) * negative.var()) / (
+        len(positive) + len(negative) - 2
+    )
+    cohens_d = float((positive.mean() - negative.mean()) / np.sqrt(pooled_variance))
+    found = Contrast(paired, float(test.statistic), cohens_d, float(test.pvalue))
+    return found if np.isfinite(found).all() else None
