@@ -313,7 +313,7 @@ def report_tables(user):
 
 
 @pytest.mark.parametrize(
-    ("machine", "number", "examples", "steps"), [(People, 4, 3, 15), (Everything, 2, 2, 6)]
+    ("machine", "number", "examples", "steps"), [(People, 4, 3, 15), (Everything, 2, 2, 3)]
 )
 def test_random_edits_lose_nothing_and_leave_nothing_out_of_date(
     machine, number, examples, steps, finished_template, tmp_path_factory

@@ -100,6 +100,18 @@ def test_an_edited_recipe_makes_just_its_cells_stale_until_they_are_rerun(
     assert {row["cell"] for row in after if row in before} == CELLS - affected
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"RMSSD"', '"pNN20"'), ("[sets.", '[calibration]\nagainst = "baseline"\n[sets.')],
+    ids=["set", "calibration"],
+)
+def test_a_recipe_edit_that_changes_the_windows_makes_their_description_stale(finished, old, new):
+    finished.rewrite(PLAIN_FILE, old, new)
+    assert finished.column("select distinct stale from feature_tests") == [True]
+    finished("experiment resume plain")
+    assert finished.rows("from feature_tests where not stale") == []
+
+
 def test_a_comment_or_a_description_makes_nothing_stale(finished):
     finished.rewrite(PLAIN_FILE, '"Two sets and two classifiers."', '"Reworded."  # and commented')
     assert finished.stale() == set()
