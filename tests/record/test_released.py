@@ -22,6 +22,9 @@ REWRITTEN = {
     "descriptions": {"inputs"},
     "saved_models": {"inputs"},
     "feature_recipes": {"digest"},
+    # Gathered into one column each. The relations of these names show that the values are kept.
+    "extractions": {"ecg_windows", "eda_windows"},
+    "windows": {"ecg_problem", "ecg_coverage", "corrected_share", "eda_problem", "eda_coverage"},
 }
 FINGERPRINTS = {"input_versions", "dataset_hashes"}
 VERDICTS = {"stale", "state"}
