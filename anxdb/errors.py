@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
@@ -12,16 +12,28 @@ MOST_NAMES_LISTED = 12
 class Option:
     """A fix: giving an option, named as its keyword is, perhaps with a value such as `example`.
 
-    `when` leads into it, as in "If they began together".
+    `when` leads into it, as in "If they began together". `also` names options that go with it, and `verb` is
+    what the command line says to do with them.
     """
 
     name: str
     example: str = ""
     when: str = ""
+    verb: str = "pass"
+    also: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        option = f"--{self.name.replace('_', '-')} {self.example}".strip()
-        return f"{self.when}, pass {option}." if self.when else f"Pass {option}."
+        first, *others = (f"--{name.replace('_', '-')}" for name in self.names)
+        return self.sentence(f"{self.verb} {listed([f'{first} {self.example}'.strip(), *others])}")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every option that is needed."""
+        return self.name, *self.also
+
+    def sentence(self, action: str) -> str:
+        """An instruction, given in lower case, as a sentence that begins with `when`."""
+        return f"{self.when}, {action}." if self.when else f"{action[0].upper()}{action[1:]}."
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,9 @@ class AnxdbError(Exception):
 
     def __init__(self, *parts: "str | Fix | AnxdbError") -> None:
         super().__init__(*parts)
-        self.parts = parts
+        self.parts: list[str | Fix] = [
+            each for part in parts for each in (part.parts if isinstance(part, AnxdbError) else [part])
+        ]
 
     def __str__(self) -> str:
         return self.worded(str)
@@ -56,24 +70,26 @@ class AnxdbError(Exception):
     @property
     def fixes(self) -> list[Fix]:
         """The options and commands that would mend it."""
-        nested = (part.fixes if isinstance(part, AnxdbError) else [part] for part in self.parts)
-        return [each for parts in nested for each in parts if not isinstance(each, str)]
+        return [part for part in self.parts if not isinstance(part, str)]
 
     def worded(self, wording: Wording) -> str:
         """The message, with each fix as `wording` puts it. A part that begins a new line gets no space."""
-        texts = (
-            part
-            if isinstance(part, str)
-            else part.worded(wording)
-            if isinstance(part, AnxdbError)
-            else wording(part)
-            for part in self.parts
-        )
-        return " ".join(filter(None, texts)).replace(" \n", "\n")
+        message, separator = "", ""
+        for part in self.parts:
+            if text := part if isinstance(part, str) else wording(part):
+                message += text if text.startswith("\n") else separator + text
+                # A command line has no full stop, so what follows it would be copied as its arguments.
+                separator = "\n" if isinstance(part, Command) and not text.endswith(".") else " "
+        return message
 
     def at(self, place: object) -> Self:
         """The same error, with where it happened."""
         return type(self)(f"{place}:", self)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names as a sentence lists them: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -66,7 +66,7 @@ def _map_on_cluster(
     try:
         from distributed import Client
     except ImportError:
-        raise AnxdbError('--scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
+        raise AnxdbError('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:

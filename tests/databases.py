@@ -4,11 +4,11 @@ import os
 from uuid import uuid4
 
 import pytest
-from anxdb.study import Study
 from sqlalchemy import create_engine, make_url
 
 from anxdb.admin.moving import move_record
 from anxdb.db.query import relation_names, snapshot
+from anxdb.study import Study
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,7 +12,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from anxdb.db.storage import Storage, study_of
 from anxdb.db.tables.base import now
 from anxdb.db.tables.console import Account, SignIn, SignInAttempt
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, suggest
 from anxdb.lab.text import clean_name
 
 MIN_PASSWORD_LENGTH = 10
@@ -40,7 +40,9 @@ def add_account(db: Session, name: str, password: str) -> Account:
     """Let someone sign in."""
     name = _fold(clean_name(name, "account name"))
     if db.scalar(select(Account.id).filter_by(name=name)):
-        raise AnxdbError(f"There is already an account {name}. Set its password with: anxdb account passwd")
+        raise AnxdbError(
+            f"There is already an account {name}.", Command("account passwd", "Set its password")
+        )
     account = Account(name=name, password_hash=_hash_password(password))
     db.add(account)
     db.flush()
@@ -107,8 +109,8 @@ def _count_attempt(db: Session, name: str, address: str) -> None:
         or db.scalars(attempts.filter_by(address=address)).one() >= ATTEMPTS_PER_ADDRESS
     ):
         raise TooManyAttemptsError(
-            f"There have been too many attempts. Wait {LOCKOUT_MINUTES} minutes, or set a new password "
-            "with: anxdb account passwd"
+            f"There have been too many attempts. Wait {LOCKOUT_MINUTES} minutes.",
+            Command("account passwd", "Or set a new password"),
         )
     db.add(SignInAttempt(name_hash=name_hash, address=address))
 

@@ -17,7 +17,7 @@ from anxdb.db.migrate import known_formats
 from anxdb.db.outside_copies import BACKUP_MANIFEST, record_copy
 from anxdb.db.storage import KEY_FILE, RECORD_FILE, Storage, record_url
 from anxdb.db.tables.base import now
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.hashing import hash_file
 from anxdb.lab.withdrawn import WITHDRAWN_FILE
 from anxdb.progress import track
@@ -34,7 +34,7 @@ def backup(study: Storage, folder: Path | None = None) -> Path:
     """
     if not (study.root / KEY_FILE).is_file():
         raise AnxdbError(
-            f"{study.root / KEY_FILE} is missing, so no backup was made. Run: anxdb check --mend"
+            f"{study.root / KEY_FILE} is missing, so no backup was made.", Command("check --mend")
         )
     return write_backup(study, folder)
 
@@ -95,7 +95,7 @@ def write_backup(study: Storage, folder: Path | None = None) -> Path:
         checksums = _listed_files(Storage(draft, accept_old=True))
         for name, sha256 in track(checksums.items(), "Backing up"):
             if not (study.root / name).is_file() or copy_file(study.root / name, draft / name) != sha256:
-                raise AnxdbError(f"{study.root / name} is damaged, so no backup was made. Run: anxdb check")
+                raise AnxdbError(f"{study.root / name} is damaged, so no backup was made.", Command("check"))
         for path in own_files(study.root):
             copy_file(study.root / path, draft / path)
         others = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()} - {

@@ -18,13 +18,14 @@ from anxdb.db.stray_records import REMEDY, stray_records
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.people import Participant
 from anxdb.db.tables.recordings import SignalFile, StoredFile
+from anxdb.errors import Command
 from anxdb.hashing import hash_file
 from anxdb.lab.withdrawn import stored_marks
 from anxdb.parallel import Workers
 from anxdb.progress import track
 
-_RESTORE = "Restore a backup: anxdb restore BACKUP"
-_MEND = "Run: anxdb check --mend"
+_RESTORE = str(Command("restore BACKUP", "Restore a backup"))
+_MEND = str(Command("check --mend"))
 _RENEW_KEY = (
     f"{_MEND}, or copy it from a backup. If no backup has it, put any long random text in its place: old "
     "sheets can then bring back those who have withdrawn."
@@ -111,7 +112,9 @@ def _record_problems(db: Session) -> Iterator[Fault]:
         .where(Activity.started_at < later.started_at, later.started_at < Activity.ended_at)
     )
     for code, first, second in db.execute(overlaps):
-        yield Fault(f"{code}'s {first} overlaps their {second}.", "Correct one: anxdb activity edit")
+        yield Fault(
+            f"{code}'s {first} overlaps their {second}.", str(Command("activity edit", "Correct one"))
+        )
 
 
 def _file_problems(study: Storage) -> Iterator[Fault]:
@@ -123,11 +126,8 @@ def _file_problems(study: Storage) -> Iterator[Fault]:
             continue
         what = f"{file.path} {'has changed' if checksum else 'is missing'}."
         if recording:
-            yield Fault(
-                what,
-                f"Copy it from a backup, or run `anxdb recording delete {recording.id}` and import "
-                f"{recording.source_name} again.",
-            )
+            purpose = f"Copy it from a backup. Or import {recording.source_name} again, after removing it"
+            yield Fault(what, str(Command(f"recording delete {recording.id}", purpose)))
         else:
             yield Fault(what, f"{_MEND}, then the command that made it.", file.id)
 

@@ -15,7 +15,7 @@ from anxdb.db.store import NewFiles
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Metrics
 from anxdb.db.tables.recordings import StoredFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 # By a window's label, and whether it was called anxious.
 _COUNTS = {
@@ -48,7 +48,7 @@ def rewrite_predictions(study: Storage, files: NewFiles, participant_ids: Collec
                 table = file.read()
         except (pa.ArrowException, OSError):
             raise AnxdbError(
-                f"{path} is damaged, so no one was erased. First run: anxdb check --mend"
+                f"{path} is damaged, so no one was erased.", Command("check --mend", "First mend it")
             ) from None
         if gone := table.filter(~remains).select(["evaluation_id", "label", "score"]).to_pylist():
             removal.files[file_id] = files.write_table(

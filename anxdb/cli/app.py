@@ -17,7 +17,7 @@ from anxdb.versions import RELEASE
 if TYPE_CHECKING:
     from anxdb.study import Study
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Callback = TypeVar("Callback", bound=Callable[..., Any])
 
 INTERRUPTED = 130
 COMMANDS_BY_USER = {
@@ -125,7 +125,7 @@ format_option = click.option(
 jobs_option = click.option("--jobs", type=click.IntRange(min=1), help="Workers. Default: one for each core.")
 
 
-def worker_options(command: Command) -> Command:
+def worker_options(command: Callback) -> Callback:
     """Add --jobs and --scheduler, the arguments of `anxdb.parallel.Workers`."""
     scheduler = click.option(
         "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
@@ -146,7 +146,7 @@ def require_a_change(options: dict[str, Any], example: str, *besides: str) -> No
         raise click.UsageError(f"Say what to change, such as {example}.")
 
 
-def listing_options(command: Command) -> Command:
+def listing_options(command: Callback) -> Callback:
     """Add --cohort and --participant, which narrow a list."""
     cohort = click.option("--cohort", metavar="NAME", help="Only this cohort.")
     return cohort(click.option("--participant", metavar="CODE", help="Only this participant.")(command))

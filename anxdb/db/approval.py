@@ -12,7 +12,7 @@ from sqlalchemy import URL
 
 from anxdb.db.addresses import address_of
 from anxdb.db.disk import make_folder, replacing
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 
 def approve(url: URL) -> None:
@@ -32,8 +32,11 @@ def require_approval(url: URL) -> None:
     """Refuse an address that this user has not approved."""
     if not _approval(url).is_file():
         raise AnxdbError(
-            f"This study's record is at {address_of(url)}, which you have not approved, so nothing was sent "
-            "there. If you trust it with your password, run in the study: anxdb approve-server"
+            f"This study's record is at {address_of(url)}, which you have not approved, so nothing was "
+            "sent there.",
+            Command(
+                "approve-server", "If you trust it with your password, approve it from the study's folder"
+            ),
         )
 
 

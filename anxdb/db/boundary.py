@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 STORE = "store"
 # The record's journal goes by its name, with an ending.
@@ -62,8 +62,9 @@ def check_stored_paths(root: Path, paths: Iterable[str]) -> None:
         links = links_in(folder) if plain else None
         if links is None or (name.casefold() in links and not _real(root / path).is_relative_to(store)):
             raise AnxdbError(
-                f"The record of {root} lists {path!r}, which leads outside its {STORE} folder, so the study "
-                "was not read. If that is a link, put the file in its place. If not: anxdb restore BACKUP"
+                f"The record of {root} lists {path!r}, which leads outside its {STORE} folder, so the "
+                "study was not read. If that is a link, put the file in its place.",
+                Command("restore BACKUP", "If not, restore a backup"),
             )
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from anxdb.db.addresses import address_of, driver
 from anxdb.db.approval import require_approval
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 BUSY_TIMEOUT_S = 120
 # The record's tables are STRICT, which an older SQLite calls a malformed schema.
@@ -52,8 +52,9 @@ def explaining_failures(url: URL) -> Iterator[None]:
         yield
     except (DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
+        advice: str | Command
         if url.get_backend_name() == "sqlite":
-            place, advice = str(url), "See that the disk has room, then run: anxdb check"
+            place, advice = str(url), Command("check", "See that the disk has room, then check the study")
         else:
             # The server's further lines may quote a participant's row.
             cause = getattr(getattr(cause, "diag", None), "message_primary", None) or cause
@@ -61,7 +62,7 @@ def explaining_failures(url: URL) -> Iterator[None]:
             advice = "See that the address is right, the server is up, and $PGPASSWORD holds the password."
         detail = " ".join(str(cause).split()).rstrip(".")
         raise AnxdbError(
-            f"The record at {place} failed: {detail}. That step changed nothing. {advice}"
+            f"The record at {place} failed: {detail}. That step changed nothing.", advice
         ) from error
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from anxdb.db.disk import make_folder, replacing
 from anxdb.db.settings import REPORT_FOLDER
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.hashing import hash_file, hash_values
 
 PAGE = "index.html"
@@ -34,8 +34,8 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name in files.keys() - {name for name, _ in earlier}:
         if (folder / name).exists():
             raise AnxdbError(
-                f"{folder / name} exists and is not from an earlier report, so nothing was written. "
-                "Move it, or choose another folder with --out."
+                f"{folder / name} exists and is not from an earlier report, so nothing was written. Move it.",
+                Option("out", verb="or choose another folder with"),
             )
     for name in files:
         make_folder((folder / name).parent)

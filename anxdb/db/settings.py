@@ -8,7 +8,7 @@ from typing import Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from anxdb.db.disk import replacing
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 SETTINGS_FILE = "study.toml"
 # Reports are written here by default.
@@ -37,7 +37,7 @@ class Settings:
         path = root / SETTINGS_FILE
         if not path.is_file():
             raise AnxdbError(
-                f"{root} is not a study: it has no {SETTINGS_FILE}. Make one with: anxdb init DIR"
+                f"{root} is not a study: it has no {SETTINGS_FILE}.", Command("init DIR", "Make one")
             )
         try:
             values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -66,5 +66,5 @@ def find_study() -> Path:
         if (folder / SETTINGS_FILE).is_file():
             return folder
     raise AnxdbError(
-        "There is no study here. Name one with `anxdb -C DIR`, or make one with `anxdb init DIR`."
+        "There is no study here.", Command("-C DIR", "Name one"), Command("init DIR", "Or make one")
     )

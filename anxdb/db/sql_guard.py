@@ -14,7 +14,7 @@ from anxdb.db.boundary import touches_study
 from anxdb.db.catalog import sql_text
 from anxdb.db.sql_tokens import Token, token_at
 from anxdb.db.sql_writes import files_written, statement_type
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -145,7 +145,8 @@ def _outside_study(root: Path, name: str, *, attached: bool) -> str:
     path = Path(os.path.realpath(path.parent)) / path.name
     if touches_study(root, path) or touches_study(root, Path(os.path.realpath(path))):
         raise AnxdbError(
-            f"A query cannot write in the study, and {name} leads into {root} or holds it. "
-            "Name a place outside it, or save the rows with: anxdb sql QUERY --out FILE"
+            f"A query cannot write in the study, and {name} leads into {root} or holds it. Name a place "
+            "outside it.",
+            Command("sql QUERY --out FILE", "Or save the rows"),
         )
     return f"{kind}{path}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import duckdb
 
 from anxdb.db.sql_tokens import Token, after_brackets, token_at, tokenize
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 _NAMING_OPTIONS = ("filename_pattern", "file_extension")
 _RUN_OTHER_SQL = ("import_database", "json_execute_serialized_sql")
@@ -27,7 +27,7 @@ def files_written(statement: duckdb.Statement) -> tuple[list[Token], list[slice]
     tokens, kind = tokenize(statement.query), statement_type(statement)
     words = [token.word for token in tokens]
     if kind == "UNKNOWN" or words[:1] == ["import"]:
-        raise _unknowable(words[0].upper(), "Run it in DuckDB itself, on the file from: anxdb export")
+        raise _unknowable(words[0].upper(), Command("export", "Run it in DuckDB itself, on a copy made"))
     _refuse_hidden_sql(tokens)
     if kind == "ATTACH":
         return tokens, [_attached(tokens)]
@@ -108,5 +108,5 @@ def _plain_string(tokens: Sequence[Token], index: int) -> str | None:
     return token.word[1:-1] if whole and token.word.startswith(("'", "$$")) else None
 
 
-def _unknowable(what: str, fix: str) -> AnxdbError:
-    return AnxdbError(f"{what} could write to any file, the study's included, so it was not run. {fix}")
+def _unknowable(what: str, fix: str | Command) -> AnxdbError:
+    return AnxdbError(f"{what} could write to any file, the study's included, so it was not run.", fix)

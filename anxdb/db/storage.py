@@ -25,7 +25,7 @@ from anxdb.db.engine import explaining_failures, open_engine
 from anxdb.db.locks import is_writable
 from anxdb.db.migrate import known_formats, migrate, stored_format
 from anxdb.db.settings import SETTINGS_FILE, Settings, find_study
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.paths import PathLike
 
 RECORD_FILE = "record.sqlite"
@@ -61,7 +61,7 @@ class Storage:
         self.timezone = ZoneInfo(self.settings.timezone)
         if not self.settings.database and not (self.root / RECORD_FILE).is_file():
             raise AnxdbError(
-                f"{self.root / RECORD_FILE} is missing. Bring it back with: anxdb restore BACKUP"
+                f"{self.root / RECORD_FILE} is missing.", Command("restore BACKUP", "Bring it back")
             )
         self.url = record_url(self.root, self.settings)
         self.engine = open_engine(self.url)
@@ -114,7 +114,7 @@ class Storage:
         """The study's random key, for keyed hashes and signatures."""
         if not (self.root / KEY_FILE).is_file():
             raise AnxdbError(
-                f"{self.root / KEY_FILE} is missing, so nothing was done. Run: anxdb check --mend"
+                f"{self.root / KEY_FILE} is missing, so nothing was done.", Command("check --mend")
             )
         return (self.root / KEY_FILE).read_bytes()
 
@@ -149,9 +149,9 @@ class Storage:
     def _check_format(self, accept_old: bool) -> None:
         *older, newest = known_formats()
         if self.format is None:
-            raise AnxdbError(f"{self.url} holds no anxdb record. Bring it back with: anxdb restore BACKUP")
+            raise AnxdbError(f"{self.url} holds no anxdb record.", Command("restore BACKUP", "Bring it back"))
         if self.format in older and not accept_old:
-            raise AnxdbError(f"{self.root} is in an older format ({self.format}). Run: anxdb upgrade")
+            raise AnxdbError(f"{self.root} is in an older format ({self.format}).", Command("upgrade"))
         if self.format not in (*older, newest):
             raise AnxdbError(
                 f"{self.root} was written by a newer anxdb (format {self.format}; this one knows up to "

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from anxdb.db.placement import Cut
 from anxdb.db.samples import read_samples
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.features.inputs import Signals, Trace, cut_trace, rejoin
 
 
@@ -29,4 +29,4 @@ def reading(path: Path) -> Iterator[Path]:
     try:
         yield path
     except (OSError, pa.ArrowException) as error:
-        raise AnxdbError(f"{path} is missing or damaged ({error}). Run: anxdb check") from error
+        raise AnxdbError(f"{path} is missing or damaged ({error}).", Command("check")) from error

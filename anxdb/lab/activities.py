@@ -12,7 +12,7 @@ from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.base import now
 from anxdb.db.tables.people import LabSession, Participant
 from anxdb.db.tables.recordings import SignalFile
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, suggest
 from anxdb.lab.sessions import seat
 from anxdb.lab.text import clean_name, local_time
 from anxdb.readers.times import parse_instant
@@ -60,8 +60,8 @@ def log_activity(
                 local_time(db, each) if isinstance(each, datetime) else each for each in (stored, given)
             )
             raise AnxdbError(
-                f"{participant.code}'s {name} is already logged with the {what} {old}, not {new}. "
-                "If the stored value is wrong, change it with: anxdb activity edit"
+                f"{participant.code}'s {name} is already logged with the {what} {old}, not {new}.",
+                Command("activity edit", "If the stored value is wrong, change it"),
             )
     changes = Changes(
         session=session or activity.session,
@@ -92,7 +92,7 @@ def stop_activity(db: Session, participant: Participant, at: datetime | None = N
     """Stop what the participant is doing."""
     activity = running_activity(db, participant)
     if activity is None:
-        raise AnxdbError(f"{participant.code} has nothing running. Start with: anxdb activity start")
+        raise AnxdbError(f"{participant.code} has nothing running.", Command("activity start", "Start"))
     return edit_activity(db, activity, ended_at=at or now())
 
 
@@ -108,7 +108,9 @@ def delete_activity(db: Session, activity: Activity) -> None:
     if source := db.scalar(select(SignalFile.source_name).filter_by(activity_id=activity.id)):
         raise AnxdbError(
             f"{activity.participant.code}'s {activity.name} holds the recording {source}, which would go "
-            "too. Set it aside with `anxdb exclude`, or remove it with `anxdb recording delete`."
+            "too.",
+            Command("exclude", "Set it aside"),
+            Command("recording delete", "Or remove it"),
         )
     db.delete(activity)
     db.flush()
@@ -122,8 +124,8 @@ def find_activity(
     named = [each for each in own if each.name == " ".join(name.split()).lower()]
     if not named:
         raise AnxdbError(
-            f"{participant.code} has no activity {name!r}. {suggest(name, (each.name for each in own))} "
-            "Log it with: anxdb activity add"
+            f"{participant.code} has no activity {name!r}. {suggest(name, (each.name for each in own))}",
+            Command("activity add", "Log it"),
         )
     matches = [
         each

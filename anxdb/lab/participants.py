@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from anxdb.db.tables.people import Cohort, Participant
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, Option, suggest
 from anxdb.lab.cohorts import find_cohort
 from anxdb.lab.identity import Name, fold_name, former_codes, is_link, linked_as, names_held, set_link
 from anxdb.lab.text import clean_name
@@ -47,8 +47,8 @@ def enrol(db: Session, cohort: Cohort, code: str, **details: Unpack[Details]) ->
         stored = getattr(participant, "folded_person" if name == "person" else name, None)
         if stored is not None and stored != value and fold_name(str(stored)) != fold_name(str(value)):
             raise AnxdbError(
-                f"{code} is already enrolled with {name} {getattr(participant, name)}, not {value}. "
-                "If the stored value is wrong, change it with: anxdb participant edit"
+                f"{code} is already enrolled with {name} {getattr(participant, name)}, not {value}.",
+                Command("participant edit", "If the stored value is wrong, change it"),
             )
     link = known.pop("person", None)
     _refuse_withdrawn_link(db, code, link)
@@ -72,25 +72,27 @@ def enrol_listed(
     `has_other_recordings` says that they come with recordings, none of them from someone who withdrew.
     """
     link = _checked(code, details).get("person")
-    by_hand = f"enrol them first with: anxdb participant add {quote(code)} --cohort {quote(cohort.name)}"
+    by_hand = Command(
+        f"participant add {quote(code)} --cohort {quote(cohort.name)}",
+        "If this is someone else, enrol them first",
+    )
     participant = lookup_participant(db, cohort, code)
     if participant is None:
         _refuse_withdrawn_code(db, cohort, code)
         if "former codes" not in db.info:
             db.info["former codes"] = former_codes(db)
         if renamed := db.info["former codes"].get(Name(code, cohort.name).folded()):
-            raise AnxdbError(
-                f"{code} has been renamed {renamed.code}. Use that code or, if this is someone new, {by_hand}"
-            )
+            raise AnxdbError(f"{code} has been renamed {renamed.code}. Use that code.", by_hand)
         name = Name(code, cohort.name)
         if not link and withdrew_elsewhere(db, name, has_other_recordings=has_other_recordings):
-            raise WithdrawnElsewhereError(f"That was in another cohort. If this is someone else, {by_hand}")
+            raise WithdrawnElsewhereError("That was in another cohort.", by_hand)
     if link and participant not in (linked := linked_as(db, link)):
         sharing = [each.code for each in linked if each.cohort_id == cohort.id]
         if len(sharing) > 1:
             raise AnxdbError(
                 f"the person {link!r} would make {code} one human being with {' and '.join(sharing)}. "
-                "Leave it blank or, if that is meant, link them with: anxdb participant edit --person"
+                "Leave it blank.",
+                Command("participant edit --person", "If that is meant, link them"),
             )
     return enrol(db, cohort, code, **details)
 
@@ -135,7 +137,9 @@ def find_participant(db: Session, code: str, cohort: str | None = None) -> Parti
         return matches[0]
     if matches:
         names = " and ".join(match.cohort.name for match in matches)
-        raise AnxdbError(f"Cohorts {names} each have a participant {code}. Say which with --cohort.")
+        raise AnxdbError(
+            f"Cohorts {names} each have a participant {code}.", Option("cohort", verb="say which with")
+        )
     for each in cohorts:
         _refuse_withdrawn_code(db, each, code)
     former = former_codes(db)
@@ -144,8 +148,8 @@ def find_participant(db: Session, code: str, cohort: str | None = None) -> Parti
             raise AnxdbError(f"{code} has been renamed {renamed.code}. Use that code.")
     codes = db.scalars(select(Participant.code).where(Participant.cohort_id.in_(each.id for each in cohorts)))
     raise AnxdbError(
-        f"There is no participant {code!r}{f' in cohort {cohort}' if cohort else ''}. {suggest(code, codes)} "
-        "Enrol someone new with: anxdb participant add"
+        f"There is no participant {code!r}{f' in cohort {cohort}' if cohort else ''}. {suggest(code, codes)}",
+        Command("participant add", "Enrol someone new"),
     )
 
 

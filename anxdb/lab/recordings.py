@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.tables.people import Participant
 from anxdb.db.tables.recordings import Exclusion, SignalFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.lab.text import clean_text
 
 MAX_OFFSET_S = 100 * 366 * 86_400  # A device that lost power starts again from 1970.
@@ -15,7 +15,7 @@ def find_recording(db: Session, recording_id: int) -> SignalFile:
     """The recording with that number."""
     if recording := db.get(SignalFile, recording_id):
         return recording
-    raise AnxdbError(f"There is no recording {recording_id}. See their numbers with: anxdb recording list")
+    raise AnxdbError(f"There is no recording {recording_id}.", Command("recording list", "See their numbers"))
 
 
 def set_clock_offset(recording: SignalFile, seconds: float) -> None:
@@ -42,7 +42,9 @@ def exclude(
     from_s, to_s = stretch_s or (None, None)
     if isinstance(subject, Participant):
         if stretch_s:
-            raise AnxdbError("A stretch belongs to one recording. Say which with --recording.")
+            raise AnxdbError(
+                "A stretch belongs to one recording.", Option("recording", verb="say which with")
+            )
         participant_id, recording_id = subject.id, None
     else:
         if from_s is not None and to_s is not None:
@@ -65,5 +67,7 @@ def include(db: Session, exclusion_id: int) -> None:
     """Undo an exclusion."""
     exclusion = db.get(Exclusion, exclusion_id)
     if exclusion is None:
-        raise AnxdbError(f"There is no exclusion {exclusion_id}. See them with: anxdb sql 'from exclusions'")
+        raise AnxdbError(
+            f"There is no exclusion {exclusion_id}.", Command("sql 'from exclusions'", "See them")
+        )
     db.delete(exclusion)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from anxdb.db.tables.activities import Activity, Answer, Item, Questionnaire, Response
 from anxdb.db.thresholds import adopt_thresholds
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, suggest
 from anxdb.hashing import hash_values
 from anxdb.lab.protocols import protocol_of
 from anxdb.protocols import QuestionnaireForm
@@ -59,7 +59,8 @@ def record_response(
         if given.get(answer.item, answer.value) != answer.value:
             raise AnxdbError(
                 f"{_place(activity)}: {answer.item.code} is already stored as {answer.value}, not "
-                f"{given[answer.item]}. If the stored answer is wrong, change it with: anxdb paq edit"
+                f"{given[answer.item]}.",
+                Command("paq edit", "If the stored answer is wrong, change it"),
             )
     activity.response = activity.response or Response(questionnaire=questionnaire, answers=[])
     if questionnaire not in (adopted := db.info.setdefault("thresholds adopted", set())):
@@ -71,7 +72,7 @@ def record_response(
 def correct_response(db: Session, activity: Activity, answers: Answers) -> Response:
     """Change the given answers; None removes one. The transaction's reason goes into the audit trail."""
     if activity.response is None:
-        raise AnxdbError(f"{_place(activity)} has no answers to correct. Record them with: anxdb paq add")
+        raise AnxdbError(f"{_place(activity)} has no answers to correct.", Command("paq add", "Record them"))
     return _store(db, activity.response, _checked(activity, activity.response.questionnaire, answers))
 
 

@@ -10,7 +10,7 @@ from anxdb.db.storage import study_of
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.base import now
 from anxdb.db.tables.people import SEATS, Cohort, LabSession, Note, Participant, Seat
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, Option, suggest
 from anxdb.lab.cohorts import DEFAULT_COHORT, add_protocol_datasets, find_cohort
 from anxdb.lab.protocols import load_protocol
 from anxdb.lab.text import clean_name, clean_text
@@ -63,11 +63,13 @@ def find_session(db: Session, code: str, cohort: str | None = None) -> LabSessio
     matches = db.scalars(select(LabSession).where(*scope, _coded(code))).all()
     if len(matches) > 1:
         names = " and ".join(match.cohort.name for match in matches)
-        raise AnxdbError(f"Cohorts {names} each have a session {code}. Say which with --cohort.")
+        raise AnxdbError(
+            f"Cohorts {names} each have a session {code}.", Option("cohort", verb="say which with")
+        )
     if not matches:
         codes = db.scalars(select(LabSession.code).where(*scope))
         raise AnxdbError(
-            f"There is no session {code!r}. {suggest(code, codes)} Open one with: anxdb session add"
+            f"There is no session {code!r}. {suggest(code, codes)}", Command("session add", "Open one")
         )
     return matches[0]
 
@@ -85,7 +87,9 @@ def session_for(db: Session, participant: Participant, code: str | None = None) 
     sessions = db.scalars(seated).all()
     if len(sessions) > 1:
         codes = " and ".join(session.code for session in sessions)
-        raise AnxdbError(f"{participant.code} is in the open sessions {codes}. Say which with --session.")
+        raise AnxdbError(
+            f"{participant.code} is in the open sessions {codes}.", Option("session", verb="say which with")
+        )
     return sessions[0] if sessions else None
 
 
@@ -144,7 +148,10 @@ def unseat(db: Session, session: LabSession, participant: Participant) -> None:
     """Free the seat of someone who has done nothing in the session."""
     own = next((each for each in session.seats if each.participant_id == participant.id), None)
     if own is None:
-        raise AnxdbError(f"{participant.code} has no seat in session {session.code}. See: anxdb session list")
+        raise AnxdbError(
+            f"{participant.code} has no seat in session {session.code}.",
+            Command("session list", "See who has"),
+        )
     if db.scalar(select(Activity.id).filter_by(session_id=session.id, participant_id=participant.id)):
         raise AnxdbError(f"{participant.code} has activities in session {session.code}. Delete those first.")
     db.delete(own)

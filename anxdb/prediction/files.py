@@ -13,7 +13,7 @@ import pandas as pd
 from tzlocal import get_localzone
 
 from anxdb.db.disk import make_folder, replacing
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.features.definitions import modality_of
 from anxdb.features.inputs import Signals, Trace, rejoin
 from anxdb.paths import PathLike
@@ -153,8 +153,8 @@ def read_recording(
             require_unit(recording)
         if first and not start:
             raise AnxdbError(
-                f"{path}: it does not say when it began, so it cannot be lined up with the other files. "
-                "If they began together, pass --start."
+                f"{path}: it does not say when it began, so it cannot be lined up with the other files.",
+                Option("start", when="If they began together"),
             )
         offset_s = (start - first).total_seconds() if start and first else 0.0
         # As a study stores them, so that a window scores the same here and there.
@@ -175,7 +175,7 @@ def _start(path: Path, recording: Recording, zone: tzinfo) -> datetime | None:
     try:
         return recording.start and to_utc(recording.start, zone)
     except AnxdbError as error:
-        raise AnxdbError(f"{path}: its start, {error} Pass --start.") from None
+        raise AnxdbError(f"{path}: its start,", error, Option("start")) from None
 
 
 def _check_one_recording(traces: list[tuple[Path, Trace]]) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from anxdb.arrays import Floats
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.features.definitions import FAMILY_VERSIONS, FEATURES_BY_NAME
 from anxdb.learning.decision import Decision
 from anxdb.learning.model import FittedClassifier
@@ -63,7 +63,7 @@ def pack_model(card: Card, model: FittedClassifier, X: Floats) -> bytes:
     try:
         _unpack(buffer)
     except AnxdbError as error:
-        raise AnxdbError(f"That model cannot be saved: {error}") from None
+        raise error.at("That model cannot be saved") from None
     return buffer.getvalue()
 
 
@@ -140,6 +140,6 @@ def _as_damage() -> Iterator[None]:
     except Exception as error:
         cause = str(error).partition("\n")[0][:200]
         raise AnxdbError(
-            f"it is not a model that anxdb saved, or it is damaged ({cause}). "
-            "Copy it again, or make one with: anxdb model save"
+            f"it is not a model that anxdb saved, or it is damaged ({cause}). Copy it again.",
+            Command("model save", "Or make one"),
         ) from error

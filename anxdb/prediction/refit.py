@@ -15,7 +15,7 @@ from anxdb.db.query import query_rows
 from anxdb.db.staleness import Versions
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import FINE_TUNED, Cell, Choice, Evaluation, ModelRow
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.learning.evaluate import refit
 from anxdb.learning.model import FittedClassifier
 from anxdb.learning.windows import CannotRunError
@@ -121,8 +121,10 @@ def _check_reproduces(study: Storage, opened: OpenCell) -> None:
     stored = [row["score"] for row in query_rows(study, _STORED_SCORES, [opened.cell.id, trial.fold])]
     if len(stored) != len(scores) or not np.allclose(scores, stored, rtol=0, atol=REFIT_TOLERANCE):
         raise AnxdbError(
-            "Fitting that model again does not give the experiment's predictions, as happens when a library "
-            "has changed since. Nothing was saved. Run the experiment under another --name, and use that."
+            "Fitting that model again does not give the experiment's predictions, as happens when a "
+            "library has changed since. Nothing was saved.",
+            Option("name", verb="run the experiment under another"),
+            "Then save from that one.",
         )
 
 
@@ -139,7 +141,7 @@ def _completed(study: Storage, name: str | None, wanted: CellFilter) -> CellFilt
     cells = [cell for cell in cells if not recipe.is_control(cell.feature_sets)] or cells
     cells = [cell for cell in cells if cell.reason is None] or cells
     if len(trains := sorted({cell.train for cell in cells})) > 1:
-        raise AnxdbError(f"Experiment {experiment.name!r} trained on {', '.join(trains)}. Pass --train.")
+        raise AnxdbError(f"Experiment {experiment.name!r} trained on {', '.join(trains)}.", Option("train"))
     cells = [cell for cell in cells if cell.test == cell.train] or cells
     chosen = {
         (each.test, each.feature_sets, each.classifier)

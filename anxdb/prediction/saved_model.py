@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from anxdb.arrays import Floats
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.features.definitions import MODALITIES, modality_of
 from anxdb.features.inputs import Signals
 from anxdb.features.table import window_table
@@ -102,7 +102,9 @@ class SavedModel:
         if self.card.needs_baseline and baseline is None:
             raise AnxdbError(
                 f"Model {self.card.name!r} scores change from the person's own baseline. Give one: a "
-                "recording at rest, or seconds of this one, as with --baseline 0-120 or baseline=(0, 120)."
+                "recording at rest, or seconds of this one.",
+                Option("baseline", example="0-120", when="For the first two minutes"),
+                "In Python, that is baseline=(0, 120).",
             )
         if baseline is not None and not self.card.needs_baseline:
             raise AnxdbError(f"Model {self.card.name!r} was trained without baselines. Give none.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Option, suggest
 from anxdb.features.definitions import KINDS
 from anxdb.readers.recording import Hints, NoSignalError
 from anxdb.readers.text import fold, words
@@ -32,7 +32,7 @@ def choose(names: Sequence[str], hints: Hints, simultaneous: bool = False) -> di
         index = find_column(names, hints.column)
         signal = hints.signal or signal_named(names[index])
         if signal is None:
-            raise AnxdbError(f"the name {names[index]!r} does not tell what it holds. Pass --signal.")
+            raise AnxdbError(f"the name {names[index]!r} does not tell what it holds.", Option("signal"))
         return {index: signal}
     held = [signal_named(name) for name in names]
     if hints.signal and held == [None]:
@@ -77,10 +77,10 @@ def no_such_signal(names: Sequence[str], hints: Hints, axis: str | None = None) 
     waveforms = " or ".join(kind.title for kind in KINDS.values() if not kind.is_intervals)
     wanted = f"{hints.signal.upper()} {axis or ''}".strip() if hints.signal else waveforms
     return NoSignalError(
-        f"it has no {wanted} column, only {', '.join(filter(None, names))[:300] or 'times'}. "
-        "If one of these holds it, pass --column and --signal."
+        f"it has no {wanted} column, only {', '.join(filter(None, names))[:300] or 'times'}.",
+        Option("column", when="If one of these holds it", also=("signal",)),
     )
 
 
 def several_columns(signal: str, names: Sequence[str]) -> AnxdbError:
-    return AnxdbError(f"it has several {signal.upper()} columns: {', '.join(names)}. Pass --column.")
+    return AnxdbError(f"it has several {signal.upper()} columns: {', '.join(names)}.", Option("column"))

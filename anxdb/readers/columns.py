@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from anxdb.arrays import Floats
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.features.definitions import KINDS
 from anxdb.readers.blocks import read_blocks, to_floats
 from anxdb.readers.clock import Clock, round_rates
@@ -50,7 +50,8 @@ class TimeColumn:
                 return None
             raise AnxdbError(
                 f"{name} holds {first!r}, which is not a time like 2025-03-14 09:30:00.125 (a spreadsheet "
-                "may have shortened it). Import the original export, or pass --rate."
+                "may have shortened it). Import the original export.",
+                Option("rate", when="If you do not have it"),
             )
         numbers = layout.first_numbers(index)
         for seconds in (1, 1e-3, 1e-6, 1e-9):
@@ -66,8 +67,9 @@ class TimeColumn:
             fitting = (seconds for seconds in (1, 1e-3) if abs(step * seconds * rate - 1) < 0.3)
             return cls(index, None, next(fitting, 1 / (rate * step)))
         raise AnxdbError(
-            f"{name} could count seconds, milliseconds or samples, so the sampling rate is unknown. "
-            f"Pass --rate, or rename the column {name}_s or {name}_ms."
+            f"{name} could count seconds, milliseconds or samples, so the sampling rate is unknown.",
+            Option("rate"),
+            f"Or rename the column {name}_s or {name}_ms.",
         )
 
     def to_seconds(self, column: Floats | pa.Array) -> Floats:

@@ -25,7 +25,7 @@ def reading(path: Path, most_bytes: int = MAX_FILE_BYTES) -> Iterator[None]:
             raise AnxdbError(f"it is over {most_bytes // 10**6:,} MB, the limit. Split it.")
         yield
     except AnxdbError as error:
-        raise type(error)(f"{path}: {error}") from None
+        raise error.at(path) from None
     except PermissionError:
         raise AnxdbError(f"{path}: you are not permitted to read it.") from None
     except (OSError, UnicodeError, csv.Error) as error:

@@ -12,7 +12,7 @@ from types import ModuleType
 
 import numpy as np
 
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Option, suggest
 from anxdb.features.definitions import KINDS
 from anxdb.readers import formats
 from anxdb.readers.files import reading
@@ -90,7 +90,7 @@ def _with_axes_together(columns: list[Recording]) -> Iterator[Recording]:
 def _rate(recording: Recording, given: float | None, lowest: float, highest: float) -> float:
     rate = recording.rate or given
     if rate is None:
-        raise AnxdbError("it has no time column, so its sampling rate is unknown. Pass --rate.")
+        raise AnxdbError("it has no time column, so its sampling rate is unknown.", Option("rate"))
     if given is not None and abs(given - rate) > RATE_TOLERANCE * abs(rate):
         raise AnxdbError(f"its own sampling rate is {rate:.6g} Hz, not {given:g} Hz. Give no rate.")
     if not lowest <= rate <= highest:

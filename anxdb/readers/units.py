@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from anxdb.arrays import Floats
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.features.definitions import KINDS
 from anxdb.readers.recording import Recording
 from anxdb.readers.text import fold, words
@@ -70,7 +70,9 @@ def require_unit(recording: Recording) -> None:
     """Refuse a recording that is to be used, and not only looked at, if its unit is unknown."""
     if recording.unit is None:
         units = ", ".join(KINDS[recording.signal].units)
-        raise AnxdbError(f"it does not give the unit of {recording.column} as one of {units}. Pass --unit.")
+        raise AnxdbError(
+            f"it does not give the unit of {recording.column} as one of {units}.", Option("unit")
+        )
 
 
 def _typical(values: Floats) -> float:

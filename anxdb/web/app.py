@@ -21,11 +21,12 @@ from anxdb.web.guards import MAX_UPLOAD_BYTES, guard
 from anxdb.web.pages import typed
 from anxdb.web.uploads import PrivateRequest
 from anxdb.web.views import access, activities, answers, experiments, participants, recordings, sessions
+from anxdb.web.wording import ASK, for_staff
 
 _EXPLANATIONS = {
     404: "There is nothing here. It may have been removed.",
     413: "That was too large, and nothing was saved. Signed-in staff can upload "
-    f"{MAX_UPLOAD_BYTES // 10**9} GB at a time; bring in more with: anxdb import signal",
+    f"{MAX_UPLOAD_BYTES // 10**9} GB at a time; for more, {ASK}.",
     500: "Something went wrong in the console. The terminal that runs it says where.",
 }
 
@@ -71,7 +72,7 @@ def create_app(study: Study, names: Iterable[str] = (), *, tls: bool = False) ->
     for module in (access, sessions, activities, answers, participants, recordings, experiments):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _explain_refusal)
-    app.register_error_handler(AnxdbError, lambda error: (_problem_page(str(error)), 422))
+    app.register_error_handler(AnxdbError, lambda error: (_problem_page(for_staff(error)), 422))
     return app
 
 

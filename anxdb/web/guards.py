@@ -10,6 +10,7 @@ from werkzeug import Response
 
 from anxdb.admin import accounts
 from anxdb.web.pages import the_study
+from anxdb.web.wording import ASK
 
 MAX_FORM_BYTES = 500_000
 MAX_UPLOAD_BYTES = 2 * 10**9
@@ -58,7 +59,7 @@ def _check_host(names: set[str]) -> None:
     except ValueError:
         name = None
     if name not in names:
-        abort(400, "The console does not answer to that name. Serve it with --name to add one.")
+        abort(400, f"The console does not answer to that name. To have it added, {ASK}.")
 
 
 def _identify() -> None:

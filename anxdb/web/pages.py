@@ -16,6 +16,7 @@ from anxdb.db.tables.base import Base
 from anxdb.errors import AnxdbError
 from anxdb.lab.text import clean_text
 from anxdb.study import Study
+from anxdb.web.wording import for_staff
 
 MOST_PAGES = 10**6
 
@@ -58,7 +59,7 @@ def form_on(page: Callable[..., str], views: Blueprint, rule: str) -> Callable[[
             try:
                 outcome = save(**arguments)
             except AnxdbError as error:
-                g.problem = str(error)
+                g.problem = for_staff(error)
                 return page(**own), 422
             if isinstance(outcome, Response):
                 return outcome

@@ -11,7 +11,7 @@ from threading import Thread
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 from cheroot.wsgi import Server
 
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.paths import PathLike
 from anxdb.study import Study
 from anxdb.web.analysis import warm_up
@@ -33,14 +33,18 @@ class Address:
 
     def __post_init__(self) -> None:
         if self.key and not self.certificate:
-            raise AnxdbError("--key needs its certificate. Add --cert.")
+            raise AnxdbError("A private key needs its certificate.", Option("cert", verb="add"))
         if not self.certificate and (self.names or not _is_loopback(self.host)):
             raise AnxdbError(
-                "Beyond this computer the console is served only over TLS. Add --cert and --key, "
-                "or leave out --host and --name."
+                "Beyond this computer the console is served only over TLS.",
+                Option("cert", verb="add", also=("key",)),
+                Option("host", verb="or leave out", also=("name",)),
             )
         if self.host in ("", "0.0.0.0", "::") and not self.names:
-            raise AnxdbError("Say by what name or address tablets reach this computer, with --name.")
+            raise AnxdbError(
+                "Tablets need a name or address by which to reach this computer.",
+                Option("name", verb="give it with"),
+            )
 
     @property
     def public_names(self) -> tuple[str, ...]:
@@ -73,7 +77,9 @@ def listening(study: Study, address: Address) -> Iterator[Console]:
         server.prepare()
     except OSError as error:
         raise AnxdbError(
-            f"Cannot listen on {address.host}, port {address.port}: {error}. Choose another --port or --host."
+            f"Cannot listen on {address.host}, port {address.port}: {error}.",
+            Option("port", verb="choose another"),
+            Option("host", verb="or change"),
         ) from None
     try:
         url, token = address.url(int(server.bind_addr[1])), app.config["SETUP_TOKEN"]
@@ -89,8 +95,8 @@ def _tls(certificate: Path, key: Path | None) -> BuiltinSSLAdapter:
         return BuiltinSSLAdapter(str(certificate), str(key or certificate))
     except ssl.SSLError:
         raise AnxdbError(
-            f"{certificate} and {key or 'the key in it'} are not a certificate and its private key. "
-            "Give both in PEM format, with --cert and --key."
+            f"{certificate} and {key or 'the key in it'} are not a certificate and its private key.",
+            Option("cert", verb="give both in PEM format, with", also=("key",)),
         ) from None
 
 

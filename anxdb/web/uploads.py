@@ -11,14 +11,25 @@ from anxdb.db.boundary import STORE
 from anxdb.db.disk import PRIVATE_FILE, make_folder, scratch_folder
 from anxdb.db.locks import exclusively
 from anxdb.db.tables.recordings import SignalFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.web.pages import number, text, the_study
+from anxdb.web.wording import for_staff
 
 MAX_NAME_BYTES = 200
 # A message travels in a cookie, which a browser drops whole if it is over 4 KB.
 MAX_NOTICE_LENGTH = 1500
 # A WFDB record's samples are read through its header.
 _COMPANION_SUFFIX = ".dat"
+# The label of the upload form's field for each option of an import.
+FIELDS = {
+    "participant": "Whose",
+    "signal": "Signal",
+    "column": "Column",
+    "rate": "Rate, Hz",
+    "unit": "Unit",
+    "start": "Start",
+    "clock_offset": "Clock offset, s",
+}
 
 
 class PrivateRequest(Request):
@@ -51,11 +62,13 @@ def import_uploads(cohort: str, participant: str | None, session: str | None = N
                 clock_offset=number("clock_offset", "clock offset") or 0.0,
             )
         except AnxdbError as error:
-            advice = " Choose the files again; options such as these are in the form." * (" --" in str(error))
-            raise AnxdbError(str(error).replace(prefix, "") + advice) from None
+            is_in_form = any(isinstance(fix, Option) and fix.name in FIELDS for fix in error.fixes)
+            # A browser never refills a file field.
+            advice = "Choose the files again." if is_in_form else ""
+            raise AnxdbError(for_staff(error, FIELDS).replace(prefix, ""), advice) from None
     flash(str(outcome))
-    if outcome.notes:
-        flash("\n".join(outcome.notes).replace(prefix, "")[:MAX_NOTICE_LENGTH], "warn")
+    if notes := "\n".join(for_staff(each, FIELDS) for each in outcome.notices):
+        flash(notes.replace(prefix, "")[:MAX_NOTICE_LENGTH], "warn")
     return outcome.recordings
 
 

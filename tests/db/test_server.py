@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from anxdb.study import Study
 
 from anxdb import AnxdbError
 from anxdb.db.addresses import address_of, split_password
+from anxdb.study import Study
 
 psycopg = pytest.importorskip("psycopg")
 

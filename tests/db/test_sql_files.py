@@ -5,13 +5,13 @@ import shutil
 
 import duckdb
 import pytest
-from anxdb.study import Study
 from sqlalchemy import text
 
 from anxdb import AnxdbError
 from anxdb.db.boundary import is_studys_own
 from anxdb.db.query import snapshot
 from anxdb.db.sql_reads import EVERY, relations_read
+from anxdb.study import Study
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="makes links")
 ROW = "(select 1 as a, 2 as b)"

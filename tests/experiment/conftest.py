@@ -1,13 +1,13 @@
 import shutil
 
 import pytest
-from anxdb.study import Study
 
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.parallel import Workers
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
 from anxdb.stages.extract.run import extract
+from anxdb.study import Study
 
 SMALL = {"feature_sets": ["F1"], "classifiers": ["C1"], "resamples": 100, "dnn_epochs": 2}
 

@@ -3,11 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
-from anxdb.study import Study
 from sklearn import metrics
 
 from anxdb.learning.evaluate import refit
 from anxdb.stages.experiment.cells import CellFilter, open_cell
+from anxdb.study import Study
 
 GRID = {
     "train": ["A1"],

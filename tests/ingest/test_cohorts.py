@@ -154,3 +154,9 @@ def test_exports_and_workbooks_give_the_features_of_the_session_stored_directly(
     imported, expected = (each.sql("from features order by activity_id, start_s") for each in (study, direct))
     assert expected["MeanNN"].notna().sum() > 30
     pd.testing.assert_frame_equal(imported, expected, check_exact=True)
+
+
+def test_a_missing_rate_is_asked_for_as_the_sheets_column(study, folder):
+    write_lines(folder / "recordings.csv", ["participant,activity,file,unit", "A,rest,raw/A.csv,uS"])
+    with pytest.raises(AnxdbError, match=r"row 2: .* unknown\. Fill in this sheet's rate column\."):
+        import_cohort(study, folder)

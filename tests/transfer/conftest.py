@@ -2,10 +2,10 @@ import shutil
 
 import numpy as np
 import pytest
-from anxdb.study import Study
 
 import anxdb
 from anxdb.simulation.signals import Body, simulate_beats, simulate_ecg, simulate_eda
+from anxdb.study import Study
 
 
 @pytest.fixture(scope="session")

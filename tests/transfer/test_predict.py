@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from anxdb.study import Study
 
 from anxdb.errors import AnxdbError
 from anxdb.prediction.files import predict_files
 from anxdb.prediction.store import model_path
 from anxdb.readers.recording import Hints
+from anxdb.study import Study
 
 HINTS = ["--rate", 128, "--unit", "uS"]
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from anxdb.cli.app import (
-    Command,
+    Callback,
     cli,
     cohort_option,
     format_option,
@@ -24,7 +24,7 @@ label_option = click.option(
 )
 
 
-def names_an_activity(command: Command) -> Command:
+def names_an_activity(command: Callback) -> Callback:
     """Add the arguments and options that pick out one logged activity."""
     for parameter in (
         cohort_option,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from anxdb.cli.app import (
-    Command,
+    Callback,
     ask,
     cli,
     format_option,
@@ -72,7 +72,7 @@ def experiment() -> None:
     """
 
 
-def _cell_options(command: Command) -> Command:
+def _cell_options(command: Callback) -> Callback:
     for option in ("--classifier", "--feature-sets", "--test", "--train"):
         command = click.option(option, help="Only where it is this.")(command)
     return command

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import anxdb
-from anxdb.cli.app import Command, cli, cohort_option, format_option, open_study
+from anxdb.cli.app import Callback, cli, cohort_option, format_option, open_study
 from anxdb.cli.output import print_rows
 from anxdb.features.definitions import KINDS
 
@@ -23,7 +23,7 @@ dates_option = click.option(
 )
 
 
-def hint_options(command: Command) -> Command:
+def hint_options(command: Callback) -> Callback:
     """Add the options that say what a signal file does not."""
     options = [
         click.option(

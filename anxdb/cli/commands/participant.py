@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from anxdb.cli.app import (
-    Command,
+    Callback,
     cli,
     cohort_option,
     format_option,
@@ -16,7 +16,7 @@ from anxdb.cli.app import (
 from anxdb.cli.output import print_listing
 
 
-def detail_options(command: Command) -> Command:
+def detail_options(command: Callback) -> Callback:
     """Add an option for each thing that may be known of a participant."""
     for option in (
         click.option("--consent", is_flag=True, default=None, help="Record that they have consented, now."),
@@ -84,7 +84,7 @@ def list_participants(output_format: str, **only: str | None) -> None:
     print_listing(open_study(), "participant", output_format, **only)
 
 
-def class_options(command: Command) -> Command:
+def class_options(command: Callback) -> Callback:
     """Add the names of a dataset's two classes."""
     positive = click.option("--positive-class", metavar="NAME", help="What label 1 means, if not anxious.")
     negative = click.option(

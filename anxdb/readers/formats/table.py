@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from anxdb.errors import Option
 from anxdb.features.definitions import KINDS
 from anxdb.readers.channels import choose
 from anxdb.readers.columns import TimeColumn, read_columns
@@ -36,7 +37,9 @@ def read(path: Path, hints: Hints) -> list[Recording]:
     ]
     if not layout.has_header and not hints.signal:
         if hints.rate or len(others) != 1 or not _looks_like_intervals(layout.first_numbers(others[0])):
-            raise NoSignalError(f"it has no header to say what it holds. Pass --signal {' or '.join(KINDS)}.")
+            raise NoSignalError(
+                "it has no header to say what it holds.", Option("signal", " or ".join(KINDS))
+            )
         hints = replace(hints, signal="rr")
     names = [layout.names[index] for index in others]
     chosen = {others[position]: signal for position, signal in choose(names, hints).items()}

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from anxdb.db.query import query_rows
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import FINE_TUNED, Cell
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.learning.trials import TrainingJob
 from anxdb.stages.experiment.datasets import Datasets, pool_name
@@ -67,15 +67,15 @@ def open_cell(study: Storage, experiment_name: str | None, wanted: CellFilter) -
         features = feature_recipe_of(db, recipe)
     if len(cells) != 1:
         raise AnxdbError(
-            f"{len(cells) or 'No'} cells of experiment {experiment.name!r} match, and one is needed. "
-            "Name it with --train, --test, --feature-sets and --classifier. "
-            "See them with: anxdb experiment show --cells"
+            f"{len(cells) or 'No'} cells of experiment {experiment.name!r} match, and one is needed.",
+            Option("train", verb="name it with", also=("test", "feature_sets", "classifier")),
+            Command("experiment show --cells", "See them"),
         )
     cell = cells[0]
     if query_rows(study, "from cells where cell_id = ? and stale", [cell.id]):
         raise AnxdbError(
-            "That result is stale: its data, recipes or code have changed since it ran. "
-            f"Run: anxdb experiment resume {quote(experiment.name)}"
+            "That result is stale: its data, recipes or code have changed since it ran.",
+            Command(f"experiment resume {quote(experiment.name)}"),
         )
     if cell.reason:
         raise AnxdbError(f"That cell could not run: {cell.reason}. Choose another.")

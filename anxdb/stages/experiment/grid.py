@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from anxdb.db.tables.experiments import FINE_TUNED, Cell
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 
@@ -65,7 +65,10 @@ def chosen_on(recipe: ExperimentRecipe, train: Pool, test: Pool, rivals: int) ->
 
 def _pairs(recipe: ExperimentRecipe, datasets: Datasets) -> list[tuple[Pool, Pool]]:
     if not datasets.filled:
-        raise AnxdbError("No dataset has an activity with both a label and a recording. See: anxdb status")
+        raise AnxdbError(
+            "No dataset has an activity with both a label and a recording.",
+            Command("status", "See what is missing"),
+        )
     everything: list[Pool] = [(name,) for name in datasets.filled]
     trains, tests = ([datasets.find(each) for each in typed] for typed in (recipe.train, recipe.test))
     if recipe.leave_one_cohort_out:

@@ -10,7 +10,7 @@ from anxdb.db.recipe_edits import with_edits
 from anxdb.db.staleness import Versions, cell_inputs, dataset_inputs, recipe_versions, settings_version
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import FINE_TUNED, Cell, Experiment
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab.text import clean_name
 from anxdb.stages.experiment.datasets import Datasets, pool_name
@@ -92,7 +92,7 @@ def check_estimators(plan: Plan) -> None:
         try:
             build(plan.recipe.estimators[name], plan.recipe.method, features=1)
         except AnxdbError as error:
-            raise AnxdbError(f"Recipe {plan.recipe.name}, estimators.{name}: {error}") from None
+            raise error.at(f"Recipe {plan.recipe.name}, estimators.{name}") from None
 
 
 def _inputs(
@@ -127,7 +127,9 @@ def _joined(experiment: Experiment, recipe: ExperimentRecipe, root: Path) -> Exp
     if differing:
         raise AnxdbError(
             f"Experiment {experiment.name!r} was run with other settings ({', '.join(differing)}), and two "
-            "methods cannot share one. Pass another --name, or first remove it with: anxdb experiment delete"
+            "methods cannot share one.",
+            Option("name", verb="pass another"),
+            Command("experiment delete", "Or first remove it"),
         )
     return recipe.changed(sets=old["sets"] | new["sets"], estimators=old["estimators"] | new["estimators"])
 

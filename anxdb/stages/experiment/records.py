@@ -14,7 +14,7 @@ from anxdb.db.storage import Storage, study_of
 from anxdb.db.tables.experiments import Cell, Evaluation, Experiment, ModelRow
 from anxdb.db.tables.features import StoredRecipe
 from anxdb.db.tables.recordings import StoredFile
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, suggest
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.recipe_files import Origin
 from anxdb.recipes import Recipe
@@ -27,7 +27,7 @@ def find_experiment(db: Session, name: str | None) -> Experiment:
     """The experiment of that name, or with no name the one that was run last."""
     experiments = {each.name: each for each in db.scalars(select(Experiment).order_by(Experiment.started_at))}
     if not experiments:
-        raise AnxdbError("The study has no experiments yet. Run one with: anxdb run-experiment")
+        raise AnxdbError("The study has no experiments yet.", Command("run-experiment", "Run one"))
     if name is None:
         return experiments.popitem()[1]
     if name not in experiments:

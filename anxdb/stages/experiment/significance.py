@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 from anxdb.db.locks import exclusively
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import Cell, Choice, Evaluation, PermutationTest, Pick
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.learning.significance import Difference, compare_aurocs, p_value
 from anxdb.learning.worker import permuted_aurocs
 from anxdb.parallel import Workers
@@ -98,8 +98,8 @@ def compare_experiments(study: Storage, first: str, second: str, wanted: CellFil
                 rows.append(Comparison(*place, difference))
     if not rows:
         raise AnxdbError(
-            f"Experiments {first!r} and {second!r} have no such result for the same train and test. "
-            "See what each has with: anxdb experiment show"
+            f"Experiments {first!r} and {second!r} have no such result for the same train and test.",
+            Command("experiment show", "See what each has"),
         )
     return rows
 

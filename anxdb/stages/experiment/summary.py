@@ -5,6 +5,7 @@ from typing import Any
 
 from anxdb.db.query import fetch_rows, snapshot
 from anxdb.db.storage import Storage
+from anxdb.errors import Command
 from anxdb.stages.experiment.caveats import optimistic_choices
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.records import find_experiment, stored_recipe
@@ -58,7 +59,7 @@ def summarise_experiment(study: Storage, name: str | None, every_cell: bool = Fa
         [(state, older_method, simulated)] = duck.execute(standing).fetchall()
     caveats = []
     if state != "finished":
-        advice = "" if state == "running" else " Bring it up to date with: anxdb experiment resume"
+        advice = "" if state == "running" else f" {Command('experiment resume', 'Bring it up to date')}"
         caveats.append(f"The experiment is {state}{': an older method made it' * older_method}.{advice}")
     if simulated:
         caveats.append("These results come from simulated data.")

@@ -91,7 +91,7 @@ def compute(task: ExtractionTask) -> FeatureFile:
         try:
             windows = window_table(each.signals, task.recipe)
         except AnxdbError as error:
-            raise AnxdbError(f"{each.place}: {error}") from None
+            raise error.at(each.place) from None
         table = windows.table
         usable = {name: table[f"{name}_usable"].to_numpy() for name in MODALITIES}
         fields = {

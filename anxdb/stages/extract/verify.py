@@ -14,7 +14,7 @@ from anxdb.db.query import query_rows
 from anxdb.db.staleness import makes_same_features
 from anxdb.db.storage import Storage
 from anxdb.db.traces import load_signals
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.features.hrv import AnalysedBeats
 from anxdb.features.inputs import Signals
 from anxdb.features.recipe import FeatureRecipe
@@ -53,7 +53,7 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
         stored, cuts = find_stored_recipe(db, recipe), read_cuts(db)
     if stored is None or not makes_same_features(stored, recipe.values()):
         raise AnxdbError(
-            f"There are no current {recipe.name} features to verify. Run: anxdb extract {recipe.name}"
+            f"There are no current {recipe.name} features to verify.", Command(f"extract {recipe.name}")
         )
     sample = _SAMPLE.format(relation=sql_name(recipe.relation))
     windows = query_rows(study, sample, {"seed": seed, "size": size})
@@ -67,7 +67,8 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
     if not found:
         raise AnxdbError(
             f"No window of {recipe.relation} has usable ECG or RR intervals with {FEWEST_BEATS} beats or "
-            "more, so there is nothing to verify. See: anxdb status"
+            "more, so there is nothing to verify.",
+            Command("status", "See what is missing"),
         )
     return [
         Agreement(
@@ -87,8 +88,9 @@ def _with_beats(
         for row in rows:
             if row["start_s"] not in beats:
                 raise AnxdbError(
-                    f"{row['participant']}, {row['activity']}: the window at {row['start_s']:g} s is stored "
-                    "as usable, but its recording no longer gives it. Run: anxdb check"
+                    f"{row['participant']}, {row['activity']}: the window at {row['start_s']:g} s is "
+                    "stored as usable, but its recording no longer gives it.",
+                    Command("check"),
                 )
             yield row, beats[row["start_s"]]
 

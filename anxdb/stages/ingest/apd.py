@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from anxdb.db.storage import Storage
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.people import Cohort, Participant
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.lab.activities import log_activity
 from anxdb.lab.cohorts import ensure_cohort
 from anxdb.lab.participants import enrol_listed, is_withdrawn
@@ -71,7 +71,8 @@ def import_apd(
         codes = {row.named.get("participant", "").upper() for row in rows}
         with study.read() as db:
             withdrawn = {code for code in codes if is_withdrawn(db, COHORT, code)}
-        batch.outcome.notes += [f"{code} has withdrawn, and was passed over." for code in sorted(withdrawn)]
+        for code in sorted(withdrawn):
+            batch.note(f"{code} has withdrawn, and was passed over.")
         sources = [each for each in _sources(folder, files) if each.participant not in withdrawn]
         staged = stage_all(batch, sources, partial(_read, batch, settings))
         with batch.writing() as db:
@@ -104,13 +105,17 @@ def _read(batch: Batch, settings: ApdOptions, path: Path, hints: Hints) -> list[
         readings = recording.values[np.isfinite(recording.values)]
         looks_raw = len(readings) and (np.all(readings % 1 == 0) or np.median(readings) > MOST_US)
         if settings.eda_unit == "uS" or (settings.eda_unit is None and not looks_raw):
-            batch.note("EDA was read as uS. If it is the Grove sensor's raw reading, pass --eda-unit raw.")
+            batch.note(
+                "EDA was read as uS.",
+                Option("eda_unit", example="raw", when="If it is the Grove sensor's raw reading"),
+            )
             return [complete(replace(recording, unit="uS"), hints)]
         calibration, raw = settings.grove_calibration, recording.values
         if np.mean((readings >= 0) & (readings < calibration)) < 0.5:
             raise AnxdbError(
-                f"most of its readings lie outside 0 to {calibration:g}, and so give no conductance. "
-                "Pass the sensor's --grove-calibration or, if it was not worn, move the file away."
+                f"most of its readings lie outside 0 to {calibration:g}, and so give no conductance.",
+                Option("grove_calibration", verb="pass the sensor's"),
+                "If it was not worn, move the file away.",
             )
         batch.note(f"EDA was read as the Grove sensor's raw reading, with the calibration {calibration:g}.")
         raw = np.where((raw >= 0) & (raw < calibration), raw, np.nan)
@@ -153,7 +158,7 @@ def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> 
         "high_label": "Highest distress ever felt",
     }
     values = {"name": "SUDS", "threshold": threshold or SUDS_THRESHOLD, "items": [question]}
-    form = QuestionnaireForm.checked(values, "--suds-threshold")
+    form = QuestionnaireForm.checked(values, "The SUDS threshold")
     response = record_response(db, speech, {"SUDS": rating}, form)
     if threshold not in (None, response.questionnaire.threshold):
         speech.response = None
@@ -163,7 +168,7 @@ def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> 
 
 def _file(batch: Batch, db: Session, staged: list[StagedRecording], people: dict[str, Participant]) -> None:
     registry, recorded = RecordingFiler(batch, db), set()
-    refusals: dict[tuple[str | None, str], str] = {}
+    refusals: dict[tuple[str | None, str], AnxdbError] = {}
     for each in staged:
         code = each.source.participant
         with batch.at():
@@ -173,11 +178,12 @@ def _file(batch: Batch, db: Session, staged: list[StagedRecording], people: dict
                 registry.file(each, people[code])
                 recorded.add((code, each.row.signal))
             except UnplacedError as error:
-                refusals.setdefault((code, each.row.signal), str(error))
+                refusals.setdefault((code, each.row.signal), error)
     # The bug box task's files are of no use, and no fault, for someone whose speech has its own.
     unplaced = [reason for key, reason in refusals.items() if key not in recorded]
     if recorded:
-        batch.outcome.notes += [f"Not placed: {reason}" for reason in unplaced]
+        for reason in unplaced:
+            batch.note("Not placed:", reason)
     else:
         batch.problems += unplaced
     if lacking := len(people) - len({code for code, _ in recorded}):

@@ -1,6 +1,6 @@
 """What every import shares: gathering all of its problems, then committing everything or nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ from anxdb.db.tables.activities import Activity, Response
 from anxdb.db.tables.audit import AuditEvent
 from anxdb.db.tables.people import LabSession, Participant
 from anxdb.db.tables.recordings import SignalFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Fix, Option, listed
 from anxdb.readers.times import AmbiguousDateError
 
 MOST_PROBLEMS_LISTED = 500
@@ -37,7 +37,13 @@ class ImportResult:
     # The rows of the recordings that were given, whether new or already there.
     recordings: list[SignalFile] = field(default_factory=list)
     placed: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    # What did not stop the import, with any fixes still as data.
+    notices: list[AnxdbError] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was skipped or assumed, as text."""
+        return [str(each) for each in self.notices]
 
     def __str__(self) -> str:
         counts = ", ".join(plural(count, noun) for noun, count in self.added.items() if count)
@@ -59,29 +65,36 @@ class Batch:
     study: Storage
     files: NewFiles
     outcome: ImportResult
-    problems: list[str] = field(default_factory=list)
+    problems: list[AnxdbError] = field(default_factory=list)
 
     @contextmanager
-    def at(self, place: str = "") -> Iterator[None]:
-        """Keep an error for the final report, under its `place`, and go on to the next row or file."""
+    def at(self, place: str = "", columns: Collection[str] = ()) -> Iterator[None]:
+        """Keep an error for the final report, under its `place`, and go on to the next row or file.
+
+        For a row of a sheet, an option that is one of the sheet's `columns` is worded as that column.
+        """
         try:
             yield
         except AnxdbError as error:
-            remedy = " Or pass --dates day-first or month-first." * isinstance(error, AmbiguousDateError)
-            self.problems.append(f"{place}: {error}{remedy}" if place else f"{error}{remedy}")
+            parts = [_as_column(part, columns) for part in error.parts]
+            if isinstance(error, AmbiguousDateError):
+                parts.append(Option("dates", "day-first or month-first", verb="or pass"))
+            problem = AnxdbError(*parts)
+            self.problems.append(problem.at(place) if place else problem)
 
-    def note(self, text: str) -> None:
-        self.outcome.notes.append(text)
+    def note(self, *parts: str | Fix | AnxdbError) -> None:
+        """Tell the user of something that does not stop the import."""
+        self.outcome.notices.append(AnxdbError(*parts))
 
     def stop_if_problems(self) -> None:
-        problems = list(dict.fromkeys(self.problems))
+        problems = _distinct(self.problems)
         if len(problems) == 1:
-            raise AnxdbError(f"{problems[0]} Nothing was imported.")
+            raise AnxdbError(problems[0], "Nothing was imported.")
         if problems:
-            lines = [f"{len(problems):,} problems. Nothing was imported.", *problems[:MOST_PROBLEMS_LISTED]]
+            lines = problems[:MOST_PROBLEMS_LISTED]
             if unlisted := len(problems[MOST_PROBLEMS_LISTED:]):
-                lines.append(f"... and {unlisted:,} more.")
-            raise AnxdbError("\n  ".join(lines))
+                lines.append(AnxdbError(f"... and {unlisted:,} more."))
+            raise AnxdbError(f"{len(problems):,} problems. Nothing was imported.", *indented(lines))
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
@@ -92,7 +105,7 @@ class Batch:
             self.stop_if_problems()
             self.outcome.added = {noun: count - before[noun] for noun, count in _counts(db).items()}
             self.outcome.changed = _last_event(db) != last_event
-            self.outcome.notes = list(dict.fromkeys(self.outcome.notes))
+            self.outcome.notices = _distinct(self.outcome.notices)
             if self.outcome.dry_run:
                 raise _DryRunError
 
@@ -106,6 +119,22 @@ def importing(study: Storage, dry_run: bool) -> Iterator[Batch]:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else noun.replace('ity', 'itie') + 's'}"
+
+
+def indented(errors: Iterable[AnxdbError]) -> list[str | AnxdbError]:
+    """The parts of a message that lists errors, one to a line."""
+    return [part for error in errors for part in ("\n ", error)]
+
+
+def _distinct(errors: Iterable[AnxdbError]) -> list[AnxdbError]:
+    return list({str(error): error for error in errors}.values())
+
+
+def _as_column(part: str | Fix, columns: Collection[str]) -> str | Fix:
+    if isinstance(part, Option) and all(name in columns for name in part.names):
+        noun = "columns" if part.also else "column"
+        return part.sentence(f"fill in this sheet's {listed(part.names)} {noun}")
+    return part
 
 
 def _counts(db: Session) -> dict[str, int]:

@@ -56,7 +56,7 @@ def import_cohort(
             for each in staged:
                 code = each.source.participant or ""
                 if fold_name(code) not in clerk.incomplete:
-                    with batch.at(each.source.place), suppress(WithdrawnError):
+                    with batch.at(each.source.place, each.source.columns), suppress(WithdrawnError):
                         registry.file(each, clerk.participant(code))
         return batch.outcome
 
@@ -109,6 +109,7 @@ def _source(study: Storage, folder: Path, row: Row, order: DateOrder | None) -> 
         cells.get("session"),
         parse_whole(cells["repeat"], "the repeat") if "repeat" in cells else None,
         place=row.place,
+        columns=tuple(RECORDINGS.columns),
     )
 
 

@@ -13,7 +13,7 @@ from anxdb.db.samples import read_samples
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.people import Participant
 from anxdb.db.tables.recordings import SignalFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.lab.activities import activities_of, find_activity
 from anxdb.lab.identity import enrolments_of
 from anxdb.lab.text import local_time
@@ -66,7 +66,7 @@ class RecordingFiler:
                 self._check_times(row, participant, [activity] if activity else own)
             self._check_free(row, participant, activity)
         except AnxdbError as error:
-            raise type(error)(f"{source.path}: {error}") from None
+            raise error.at(source.path) from None
         row.participant_id = row.file.participant_id = participant.id
         row.activity_id = activity.id if activity else None
         self.db.add(row)
@@ -85,13 +85,13 @@ class RecordingFiler:
         )
         if self._differs(copy, row):
             raise AnxdbError(
-                f"{place} with another signal, rate, unit or start. "
-                "If the stored one is wrong, remove it with: anxdb recording delete"
+                f"{place} with another signal, rate, unit or start.",
+                Command("recording delete", "If the stored one is wrong, remove it"),
             )
         if row.clock_offset_s not in (0, copy.clock_offset_s):
             raise AnxdbError(
-                f"{place} with a clock offset of {copy.clock_offset_s:g} s. "
-                f"Change it with: anxdb recording edit {copy.id} --clock-offset {row.clock_offset_s:g}"
+                f"{place} with a clock offset of {copy.clock_offset_s:g} s.",
+                Command(f"recording edit {copy.id} --clock-offset {row.clock_offset_s:g}", "Change it"),
             )
 
     def _remember(self, row: SignalFile) -> None:
@@ -165,9 +165,10 @@ class RecordingFiler:
             raise UnplacedError(
                 f"it overlaps none of {participant.code}'s activities: it runs from "
                 f"{local_time(self.db, span[0])} to {local_time(self.db, span[1])}, and "
-                f"{'ends' if is_early else 'starts'} {describe(apart_s)} {'before' if is_early else 'after'} "
-                f"their {nearest.name}. A wrong time zone is the likely cause (the study's is "
-                f"{self.batch.study.timezone}). Correct the times, or import it with --clock-offset."
+                f"{'ends' if is_early else 'starts'} {describe(apart_s)} "
+                f"{'before' if is_early else 'after'} their {nearest.name}. A wrong time zone is the "
+                f"likely cause (the study's is {self.batch.study.timezone}). Correct the times.",
+                Option("clock_offset", when="If the device's clock was wrong"),
             )
 
     def _check_free(self, row: SignalFile, participant: Participant, activity: Activity | None) -> None:
@@ -186,7 +187,8 @@ class RecordingFiler:
             if clashes:
                 raise UnplacedError(
                     f"{participant.code} already has {row.signal.upper()} for that time, from "
-                    f"{other.source_name}. If that one is wrong, remove it with: anxdb recording delete"
+                    f"{other.source_name}.",
+                    Command("recording delete", "If that one is wrong, remove it"),
                 )
 
 

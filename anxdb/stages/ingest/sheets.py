@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from anxdb.db.storage import Storage
 from anxdb.db.tables.activities import Activity, Item
 from anxdb.db.tables.people import Cohort, LabSession, Participant
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
 from anxdb.lab.identity import fold_name
@@ -121,15 +121,15 @@ class SheetImporter:
             code, known_problems = row.named.get("participant", ""), len(self.batch.problems)
             if name == "responses" and fold_name(code) in self.incomplete:
                 continue
-            with self.batch.at(row.place):
+            with self.batch.at(row.place, SHEET_KINDS[name].columns):
                 try:
                     check_row(row, SHEET_KINDS[name])
                     enter_row[name](row)
                 except WithdrawnError as error:
-                    doubt = f" {error}" * isinstance(error, WithdrawnElsewhereError)
-                    self.batch.note(f"{code} has withdrawn, and was passed over.{doubt}")
+                    doubt = error if isinstance(error, WithdrawnElsewhereError) else ""
+                    self.batch.note(f"{code} has withdrawn, and was passed over.", doubt)
                 except _SheetError as error:
-                    self.batch.problems.append(str(error))
+                    self.batch.problems.append(AnxdbError(*error.args))
                     return
             if name == "activities" and len(self.batch.problems) > known_problems:
                 self.incomplete.add(fold_name(code))
@@ -210,7 +210,8 @@ class SheetImporter:
             if stored and value and str(stored).casefold() != str(value).casefold():
                 raise AnxdbError(
                     f"{participant.code}'s seat in session {session.code} already has the {name} {stored}, "
-                    f"not {value}. If the stored value is wrong, change it with: anxdb session seat"
+                    f"not {value}.",
+                    Command("session seat", "If the stored value is wrong, change it"),
                 )
         seat(self.db, session, participant, number, cells.get("ecg_device"), cells.get("eda_device"))
 

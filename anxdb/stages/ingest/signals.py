@@ -12,7 +12,7 @@ from anxdb.db.placement import seconds_apart
 from anxdb.db.storage import Storage
 from anxdb.db.tables.activities import Activity
 from anxdb.db.tables.people import Participant, Seat
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.lab.cohorts import find_cohort
 from anxdb.lab.participants import find_participant
 from anxdb.lab.recordings import MAX_OFFSET_S
@@ -41,9 +41,11 @@ def import_signals(
 ) -> ImportResult:
     """Import files, or folders of them. Without a `participant`, the notes list what could not be placed."""
     if activity and not participant:
-        raise AnxdbError("An activity is someone's. Pass --participant too.")
+        raise AnxdbError("An activity belongs to a participant.", Option("participant"))
     if not abs(clock_offset_s) <= MAX_OFFSET_S:
-        raise AnxdbError(f"A clock cannot be off by {clock_offset_s} seconds. Check --clock-offset.")
+        raise AnxdbError(
+            f"A clock cannot be off by {clock_offset_s} seconds.", Option("clock_offset", verb="check")
+        )
     if participant:
         with study.read() as db:
             find_participant(db, participant, cohort)
@@ -51,7 +53,8 @@ def import_signals(
     with importing(study, dry_run) as batch:
         staged = stage_all(batch, list(_sources(paths, model)))
         with batch.writing() as db:
-            registry, wearers, unplaced = RecordingFiler(batch, db), Wearers(db, cohort), []
+            registry, wearers = RecordingFiler(batch, db), Wearers(db, cohort)
+            unplaced: list[AnxdbError] = []
             for each in staged:
                 with batch.at():
                     if participant:
@@ -64,10 +67,13 @@ def import_signals(
                         try:
                             registry.file(each, wearers.of(each))
                         except UnplacedError as error:
-                            unplaced.append(str(error))
+                            unplaced.append(error)
             if len(unplaced) == len(staged) and not batch.problems:
-                batch.problems += unplaced + batch.outcome.notes or ["No signal files were found there."]
-            batch.outcome.notes += [f"Not placed: {reason}" for reason in unplaced]
+                batch.problems += unplaced + batch.outcome.notices or [
+                    AnxdbError("No signal files were found there.")
+                ]
+            for reason in unplaced:
+                batch.note("Not placed:", reason)
         return batch.outcome
 
 
@@ -99,7 +105,7 @@ class Wearers:
         row, path = staged.row, staged.source.path
         device = self._device(row.device, path)
         if row.started_at is None:
-            raise UnplacedError(f"{path}: it does not say when it began. Pass --start.")
+            raise UnplacedError(f"{path}: it does not say when it began.", Option("start"))
         activities = self._activities_wearing(device)
         people = {each.participant for each in activities if seconds_apart(each, row) < 0}
         if len(people) == 1:
@@ -112,8 +118,9 @@ class Wearers:
         nearest = min(activities, key=lambda each: seconds_apart(each, row))
         raise UnplacedError(
             f"{path}: it overlaps no activity of anyone who wore its device. The nearest, "
-            f"{nearest.participant.code}'s {nearest.name}, is {describe(seconds_apart(nearest, row))} away. "
-            "Check the time zone, or pass --clock-offset."
+            f"{nearest.participant.code}'s {nearest.name}, is {describe(seconds_apart(nearest, row))} "
+            "away. Check the time zone.",
+            Option("clock_offset", when="If the device's clock was wrong"),
         )
 
     def _device(self, stated: str | None, path: Path) -> str:
@@ -129,7 +136,7 @@ class Wearers:
             return longest
         what = f"no seat has its device, {stated}" if stated else "it names no one registered device"
         raise UnplacedError(
-            f"{path}: {what}. Register that with `anxdb session seat`, or pass --participant."
+            f"{path}: {what}.", Option("participant"), Command("session seat", "Or register the device")
         )
 
     def _activities_wearing(self, device: str) -> list[Activity]:

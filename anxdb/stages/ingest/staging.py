@@ -9,7 +9,7 @@ import numpy as np
 
 from anxdb.db.samples import write_samples
 from anxdb.db.tables.recordings import SignalFile
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Option
 from anxdb.hashing import hash_file
 from anxdb.progress import track
 from anxdb.readers.files import check_file, reading
@@ -26,7 +26,10 @@ MOST_GAPS_KEPT = 1000
 
 @dataclass(frozen=True)
 class FileToImport:
-    """A signal file, and whose it is. One that is `optional` may turn out to be of no use."""
+    """A signal file, and whose it is. One that is `optional` is skipped if it holds no signal.
+
+    If a sheet lists it, `place` is its row, and `columns` are those that such a sheet can have.
+    """
 
     path: Path
     hints: Hints = field(default_factory=Hints)
@@ -37,6 +40,7 @@ class FileToImport:
     clock_offset_s: float = 0.0
     optional: bool = False
     place: str = ""
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,16 +69,13 @@ def stage_all(
     try:
         pending = [(source, pool.submit(stage, batch, source, read)) for source in sources]
         for source, future in track(pending, "Reading"):
-            with batch.at(source.place):
+            with batch.at(source.place, source.columns):
                 try:
                     staged += future.result()
-                except AnxdbError as error:
-                    if source.optional and isinstance(error, NoSignalError):
-                        batch.note(f"Not imported: {error}")
-                    elif source.place and " --" in str(error):
-                        raise AnxdbError(f"{error} In this sheet, use the column of that name.") from None
-                    else:
+                except NoSignalError as error:
+                    if not source.optional:
                         raise
+                    batch.note("Not imported:", error)
     finally:
         pool.shutdown(cancel_futures=True)
     return staged
@@ -96,7 +97,7 @@ def _store(batch: Batch, source: FileToImport, recording: Recording) -> StagedRe
     try:
         start = recording.start and to_utc(recording.start, batch.study.timezone)
     except AnxdbError as error:
-        raise AnxdbError(f"{source.path}: its start, {error} Pass --start.") from None
+        raise AnxdbError(f"{source.path}: its start,", error, Option("start")) from None
     longest_gaps = sorted(recording.gaps(), key=lambda gap: -gap[1])[:MOST_GAPS_KEPT]
     row = SignalFile(
         file=write_samples(batch.files, recording.values),

@@ -17,7 +17,7 @@ from anxdb.readers.files import check_file, files_below, reading
 from anxdb.readers.formats.wesad import RATE, read_labelled
 from anxdb.readers.recording import Hints, Recording
 from anxdb.readers.signal_files import complete
-from anxdb.stages.ingest.batch import Batch, ImportResult, importing
+from anxdb.stages.ingest.batch import Batch, ImportResult, importing, indented
 from anxdb.stages.ingest.filing import RecordingFiler
 from anxdb.stages.ingest.staging import FileToImport, StagedRecording, stage
 
@@ -61,7 +61,7 @@ def import_wesad(study: Storage, folder: Path, *, dry_run: bool = False) -> Impo
             with batch.at():
                 subjects += _stage_subject(batch, code, path, readmes.get(code))
         if not subjects and not batch.problems:
-            raise AnxdbError("\n  ".join([f"{folder} holds no subject to import.", *batch.outcome.notes]))
+            raise AnxdbError(f"{folder} holds no subject to import.", *indented(batch.outcome.notices))
         with batch.writing() as db:
             cohort, registry = ensure_cohort(db, COHORT), RecordingFiler(batch, db)
             for subject in subjects:

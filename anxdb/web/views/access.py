@@ -12,6 +12,7 @@ from anxdb.admin import accounts
 from anxdb.errors import AnxdbError
 from anxdb.web.guards import end_sign_in
 from anxdb.web.pages import form_on, go_to, text, the_study
+from anxdb.web.wording import ASK, for_staff
 
 views = Blueprint("access", __name__)
 
@@ -26,7 +27,8 @@ def sign_in() -> ResponseReturnValue:
         try:
             return _enter(accounts.sign_in(the_study(), text("name"), password, address))
         except AnxdbError as error:
-            g.problem, status = str(error), 429 if isinstance(error, accounts.TooManyAttemptsError) else 422
+            g.problem = for_staff(error)
+            status = 429 if isinstance(error, accounts.TooManyAttemptsError) else 422
     with the_study().read() as db:
         return render_template("sign_in.html", has_accounts=accounts.has_accounts(db)), status
 
@@ -69,9 +71,7 @@ def _check_setup(db: Session, token: str) -> None:
         or not hmac.compare_digest(token.encode(), expected.encode())
         or accounts.has_accounts(db)
     ):
-        abort(
-            410, "This set-up link is no longer valid. Sign in, or use the one that anxdb serve last printed."
-        )
+        abort(410, f"This set-up link is no longer valid. Sign in, or {ASK} for the newest one.")
 
 
 def _enter(token: str) -> Response:
