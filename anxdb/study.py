@@ -1,4 +1,4 @@
-"""`Study`: the one door for Python, the command line and the console. And the ways to make one."""
+"""`Study`, which Python, the command line and the console all use, and the functions that make one."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -7,7 +7,7 @@ import click
 import pytest
 
 import anxdb
-from anxdb.cli.app import cli
+from anxdb.cli import main as cli
 from anxdb.errors import AnxdbError, Command, Option
 from anxdb.readers.recording import NoSignalError
 from anxdb.web.uploads import FIELDS

@@ -37,7 +37,7 @@ def list_accounts(db: Session) -> dict[str, datetime]:
 
 
 def add_account(db: Session, name: str, password: str) -> Account:
-    """Let someone sign in."""
+    """Add a staff account."""
     name = _fold(clean_name(name, "account name"))
     if db.scalar(select(Account.id).filter_by(name=name)):
         raise AnxdbError(
@@ -79,7 +79,7 @@ def sign_in(study: Storage, name: str, password: str, address: str) -> str:
 
 
 def admit(db: Session, account: Account) -> str:
-    """A new token for someone who has proved who they are."""
+    """Issue a sign-in token for an account whose password has been checked."""
     token = secrets.token_urlsafe()
     expires_at = now() + timedelta(hours=SIGN_IN_HOURS)
     db.execute(delete(SignInAttempt).filter_by(name_hash=_hash_name(db, account.name)))
@@ -89,13 +89,13 @@ def admit(db: Session, account: Account) -> str:
 
 
 def signed_in_name(db: Session, token: str) -> str | None:
-    """Whose token this is, while it lasts."""
+    """The account that a sign-in token belongs to, unless it has expired."""
     live = (SignIn.token_hash == _hash_token(token), SignIn.expires_at > now())
     return db.scalar(select(Account.name).join(SignIn).where(*live))
 
 
 def sign_out(db: Session, token: str) -> None:
-    """Make a token worthless."""
+    """Revoke a sign-in token."""
     db.execute(delete(SignIn).filter_by(token_hash=_hash_token(token)))
 
 

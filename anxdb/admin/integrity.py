@@ -86,7 +86,7 @@ def mend(study: Storage) -> int:
 
 
 def _recover_key(study: Storage) -> None:
-    """Take the key from a backup. A new one will do only while it has no one who withdrew to recognise."""
+    """Take the key from a backup. A new key is safe only if no one has withdrawn."""
     with study.read() as db:
         kept = [key for backup in reachable_backups(db) if (key := backup / KEY_FILE).is_file()]
         has_withdrawals = bool(stored_marks(db))

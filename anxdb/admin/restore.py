@@ -39,7 +39,7 @@ from anxdb.progress import track
 
 @dataclass
 class _Since:
-    """What is known of the time since a backup: who withdrew, who did not, and where copies went."""
+    """Withdrawals and copies made since a backup, and who is known not to have withdrawn."""
 
     marks: set[str]
     remaining: set[str] = field(default_factory=set)
@@ -118,7 +118,7 @@ def _unpack(source: Path, checksums: dict[str, str], folder: Path, root: Path) -
 
 @contextmanager
 def _readable(root: Path, scratch: Path) -> Iterator[Session]:
-    """The record that is about to be replaced, in the newest format, which it is itself not given."""
+    """The record that is about to be replaced, read in the newest format without upgrading its file."""
     study = Storage(root, accept_old=True)
     if study.format != known_formats()[-1]:
         make_folder(folder := scratch / "replaced")

@@ -37,7 +37,7 @@ from anxdb.lab.withdrawn import (
 
 @dataclass(frozen=True)
 class WithdrawalPlan:
-    """What a withdrawal takes with it, and the copies that it cannot reach. `enrolments` are named by key."""
+    """What a withdrawal will erase, and the copies that it cannot reach. `enrolments` are named by key."""
 
     enrolments: dict[str, str]
     counts: dict[str, int]
@@ -52,7 +52,7 @@ def plan_withdrawal(study: Storage, code: str, cohort: str | None = None) -> Wit
 
 
 def withdraw(study: Storage, confirmed: WithdrawalPlan) -> WithdrawalPlan:
-    """Erase the person of a plan, and return it as it stood by then. Results that used them become stale."""
+    """Erase the plan's person, and return the plan as carried out. Results that used them become stale."""
     with exclusively(study.root):
         with study.read() as db:
             found = db.scalar(select(Participant).where(Participant.key.in_(confirmed.enrolments)))

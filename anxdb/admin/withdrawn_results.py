@@ -28,7 +28,7 @@ _COUNTS = {
 
 @dataclass
 class Removal:
-    """New prediction files, by the row that each replaces, and each evaluation's windows that go."""
+    """Rewritten prediction files, by the row that each replaces, and each evaluation's removed windows."""
 
     files: dict[int, StoredFile] = field(default_factory=dict)
     windows: dict[int, Counter[str]] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Saying who can sign in to the console."""
+"""Managing the console's staff accounts."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Accounts(Queries):
+    """The methods of `Study` that manage the console's staff accounts."""
+
     def account_add(self, name: str, password: str) -> str:
         """Add an account with that `name` and `password`, and return its name as it is stored.
 

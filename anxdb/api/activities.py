@@ -20,6 +20,8 @@ Label = Literal[0, 1, "0", "1", "anxious", "non-anxious", "none"] | None
 
 
 class Activities(Queries):
+    """The methods of `Study` that log and correct activities."""
+
     def activity_start(
         self,
         participants: str | list[str] | tuple[str, ...],
@@ -104,9 +106,9 @@ class Activities(Queries):
 
         with self.write() as db:
             person = find_participant(db, participant, cohort)
-            sitting = session_for(db, person, session)
-            times = read_times(db, start, end, sitting.opened_at if sitting else None)
-            return _logged(db, log_activity(db, person, activity, sitting, *times, _stated(label)))
+            lab_session = session_for(db, person, session)
+            times = read_times(db, start, end, lab_session.opened_at if lab_session else None)
+            return _logged(db, log_activity(db, person, activity, lab_session, *times, _stated(label)))
 
     def activity_edit(
         self,

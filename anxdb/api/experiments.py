@@ -19,6 +19,8 @@ Names = str | Sequence[str] | None
 
 
 class Experiments(Queries):
+    """The methods of `Study` that run, show, test and delete experiments."""
+
     def run_experiment(
         self,
         recipe: PathLike = "default",
@@ -137,7 +139,7 @@ class Experiments(Queries):
         feature_sets: str | None = None,
         classifier: str | None = None,
     ) -> list[Comparison]:
-        """Give the second's AUROC less the first's, with a paired 95% interval.
+        """Compare two experiments: the second's AUROC minus the first's, with a paired 95% interval.
 
         Parameters
         ----------

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class Features(Queries):
+    """The methods of `Study` that extract and verify features."""
+
     def extract(
         self, recipe: PathLike = "default", *, jobs: int | None = None, scheduler: str | None = None
     ) -> ExtractionSummary:

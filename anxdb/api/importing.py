@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Importing(Queries):
+    """The methods of `Study` that import sheets, recordings and cohorts."""
+
     def import_cohort(
         self,
         folder: PathLike,

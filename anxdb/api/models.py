@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Models(Queries):
+    """The methods of `Study` that save models and score new recordings."""
+
     def model_save(
         self,
         name: str,

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Participants(Queries):
+    """The methods of `Study` that enrol participants and define datasets."""
+
     def participant_add(
         self,
         code: str,

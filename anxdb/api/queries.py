@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Queries(Storage):
+    """The methods of `Study` that run SQL and report its status."""
+
     def sql(self, query: str, parameters: Parameters = None) -> DataFrame:
         """Run DuckDB SQL on the study as it is now. A query cannot change the study.
 

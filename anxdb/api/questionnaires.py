@@ -14,15 +14,17 @@ if TYPE_CHECKING:
 
     from anxdb.db.tables.activities import Response
 
-Answers = str | Sequence[int | str | None] | Mapping[str, int | None]
+GivenAnswers = str | Sequence[int | str | None] | Mapping[str, int | None]
 
 
 class Questionnaires(Queries):
+    """The methods of `Study` that record and correct questionnaire answers."""
+
     def paq_add(
         self,
         participant: str,
         activity: str,
-        answers: Answers,
+        answers: GivenAnswers,
         *,
         session: str | None = None,
         repeat: int | None = None,
@@ -51,7 +53,7 @@ class Questionnaires(Queries):
         self,
         participant: str,
         activity: str,
-        answers: Answers,
+        answers: GivenAnswers,
         *,
         reason: str,
         session: str | None = None,
@@ -88,7 +90,7 @@ class Questionnaires(Queries):
         return self._list("paq", cohort, participant)
 
 
-def _words(answers: Answers) -> list[str]:
+def _words(answers: GivenAnswers) -> list[str]:
     """The answers as they would be typed."""
     if isinstance(answers, Mapping):
         return [f"{code}={'-' if value is None else value}" for code, value in answers.items()]

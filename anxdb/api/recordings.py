@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Recordings(Queries):
+    """The methods of `Study` that list, read, correct and exclude recordings."""
+
     def recording_list(self, *, cohort: str | None = None, participant: str | None = None) -> DataFrame:
         """List the recordings with their numbers, or those of one `cohort` or `participant`.
 
@@ -96,7 +98,7 @@ class Recordings(Queries):
         reason: str,
         cohort: str | None = None,
     ) -> int:
-        """Set data aside without erasing it, and return the number by which `include` undoes that.
+        """Exclude data from analysis without erasing it, and return the exclusion's number, for `include`.
 
         Parameters
         ----------

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Reports(Queries):
+    """The methods of `Study` that write reports and exports."""
+
     def report(
         self, experiment: str | None = None, out: PathLike | None = None, *, tables_only: bool = False
     ) -> Path:

@@ -58,7 +58,7 @@ class QuestionnaireScore:
 
 @dataclass(frozen=True)
 class RecordingDetails:
-    """A stored recording, under the number that other methods know it by."""
+    """A stored recording, with the number that identifies it to other methods."""
 
     recording: int
     participant: str

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Sessions(Queries):
+    """The methods of `Study` that open sessions and seat participants."""
+
     def session_add(
         self, *participants: str, code: str | None = None, protocol: str | None = None, cohort: str = "lab"
     ) -> Seating:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Upkeep(Queries):
+    """The methods of `Study` that check, back up, restore and move it, and withdraw participants."""
+
     def check(self, *, mend: bool = False) -> CheckResult:
         """Verify the record's constraints and every file's checksum. A sound study has no `faults`.
 

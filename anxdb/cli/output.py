@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 ROWS_MEASURED = 2_000
 ROWS_PER_GROUP = 100_000
-Row = Sequence[Any]
+RowValues = Sequence[Any]
 
 
 def print_query(
@@ -66,7 +66,7 @@ def print_rows(rows: Sequence[Mapping[str, Any]], output_format: str = "table", 
     _print(list(rows[0]) if rows else [], (list(row.values()) for row in rows), output_format, zone)
 
 
-def _print(columns: list[str], rows: Iterable[Row], output_format: str, zone: tzinfo) -> None:
+def _print(columns: list[str], rows: Iterable[RowValues], output_format: str, zone: tzinfo) -> None:
     if output_format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(escape_formula, columns))
@@ -77,7 +77,7 @@ def _print(columns: list[str], rows: Iterable[Row], output_format: str, zone: tz
         _print_table(columns, rows, zone)
 
 
-def _print_json(columns: list[str], rows: Iterable[Row]) -> None:
+def _print_json(columns: list[str], rows: Iterable[RowValues]) -> None:
     keys = [name if name not in columns[:index] else f"{name}_{index}" for index, name in enumerate(columns)]
     sys.stdout.write("[")
     for index, row in enumerate(rows):
@@ -86,7 +86,7 @@ def _print_json(columns: list[str], rows: Iterable[Row]) -> None:
     sys.stdout.write("]\n")
 
 
-def _print_table(columns: list[str], rows: Iterable[Row], zone: tzinfo) -> None:
+def _print_table(columns: list[str], rows: Iterable[RowValues], zone: tzinfo) -> None:
     rows = iter(rows)
     head = list(islice(rows, ROWS_MEASURED))
     cells = [[_shown(value, zone) for value in row] for row in head]
@@ -114,7 +114,7 @@ def _exact(value: object) -> object:
 
 
 def _shown(value: object, zone: tzinfo) -> str:
-    """A value for people to read, with nothing in it that a terminal would obey."""
+    """A value for people to read, without terminal control characters."""
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else f"{value:.0f}"
     if isinstance(value, datetime):

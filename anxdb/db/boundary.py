@@ -1,4 +1,4 @@
-"""What lies inside a study's folder, however a path to it is spelt."""
+"""Whether a path lies inside a study's folder, allowing for links and relative paths."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ def touches_study(root: Path, path: Path) -> bool:
 
 
 def is_studys_own(root: Path, path: Path) -> bool:
-    """Whether a file at `path` is, or would be taken for, a part of the study and not a user's file there."""
+    """Whether `path` is, or would be mistaken for, one of the study's own files."""
     parts = _linked_parts(root)
     for place in _places(path):
         if any(_is_within(place, part) for part in parts):
@@ -74,7 +74,7 @@ def _linked_parts(root: Path) -> list[Path]:
 
 
 def _places(path: Path) -> Iterator[Path]:
-    """A writer may replace a link, or write through it."""
+    """A path as given and with its link followed: a writer may replace a link, or write through it."""
     if path.is_symlink():
         yield _real(path.parent) / path.name
     yield _real(path)

@@ -18,7 +18,7 @@ BACKUP_MANIFEST = "backup.json"
 def record_copy(
     study: Storage, kind: Literal["backup", "export", "report"], path: Path, **report: Any
 ) -> None:
-    """Note that everyone now in the study has been copied to `path`. A read-only study can note nothing."""
+    """Log that the study's participants have been copied to `path`, unless the study is read-only."""
     if study.read_only:
         return
     with study.write() as db:

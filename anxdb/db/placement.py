@@ -60,7 +60,7 @@ class _ExclusionRow(NamedTuple):
     to_s: float | None
 
 
-_Row = TypeVar("_Row", _ActivityRow, _RecordingRow, _ExclusionRow)
+_PlacedRow = TypeVar("_PlacedRow", _ActivityRow, _RecordingRow, _ExclusionRow)
 
 
 def read_cuts(db: Session, participant_ids: Collection[int] | None = None) -> dict[int, list[Cut]]:
@@ -119,7 +119,7 @@ def lab_times(recording: SignalFile) -> tuple[datetime, datetime]:
 
 
 def _span(start: datetime | None, end: datetime | None, recording: SignalFile | _RecordingRow) -> Span:
-    """What has no start begins with the other, and what has no end lasts as long as the recording."""
+    """A missing start is taken to be the other's start, and a missing end to be the recording's end."""
     from_s = 0.0
     if start and recording.started_at:
         from_s = (start - recording.started_at).total_seconds() - recording.clock_offset_s
@@ -153,8 +153,8 @@ def excluded_spans(
 
 
 def _by_participant(
-    db: Session, row: type[_Row], model: Any, participant_ids: Collection[int] | None
-) -> dict[int, list[_Row]]:
+    db: Session, row: type[_PlacedRow], model: Any, participant_ids: Collection[int] | None
+) -> dict[int, list[_PlacedRow]]:
     query = select(*(getattr(model if hasattr(model, name) else StoredFile, name) for name in row._fields))
     if model is SignalFile:
         query = query.join(SignalFile.file)

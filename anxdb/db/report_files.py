@@ -80,7 +80,7 @@ def _remove_unedited(folder: Path, entries: set[Entry]) -> None:
 
 
 def _unedited(folder: Path, entries: set[Entry]) -> set[Path]:
-    """A manifest of format 1 has no checksums, so it is believed only of the folder's own files."""
+    """A manifest of format 1 has no checksums, so it is trusted only for files inside the folder."""
     return {
         path
         for name, checksum in entries

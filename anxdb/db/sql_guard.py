@@ -51,7 +51,7 @@ def run_all_but_last(
 
 
 def confine(duck: duckdb.DuckDBPyConnection, files: Iterable[str]) -> None:
-    """For good, keep a database from every file but these, and from the environment."""
+    """Permanently bar a database from the environment, and from every file but these."""
     duck.execute(
         f"set allowed_paths = [{', '.join(map(sql_text, files))}]; set http_proxy = '';"
         "set enable_external_access = false"

@@ -58,7 +58,7 @@ _INVALID = "invalid"
 
 
 class ExtractionState(NamedTuple):
-    """With `older_method`, only the code has moved on, and the features stay readable."""
+    """Whether an extraction is current. With `older_method`, only the code has changed: it stays readable."""
 
     extraction_id: int
     stale: bool
@@ -118,11 +118,11 @@ def recipe_versions(experiment: str, recipe: RecipeValues) -> Versions:
 
 def dataset_inputs(recipe: RecipeValues, datasets: Iterable[str], *, reads_time: bool) -> list[str]:
     """What the windows of some datasets depend on, as a recipe's models see them."""
-    calibration = recipe["calibration"]
-    if reads_time or calibration["against"] == "other-activities":
+    correction = recipe["calibration"]
+    if reads_time or correction["against"] == "other-activities":
         kind = "activities"
-    elif calibration["against"] == "baseline":
-        kind = "baselines" if calibration["baseline_activity"] == "baseline" else "activities"
+    elif correction["against"] == "baseline":
+        kind = "baselines" if correction["baseline_activity"] == "baseline" else "activities"
     else:
         kind = "dataset"
     return ["code features", f"features {recipe['features']}", *(f"{kind} {name}" for name in datasets)]
@@ -159,7 +159,7 @@ def report_inputs(experiment: Experiment) -> list[str]:
 
 
 def forget_experiment(db: Session, experiment: Experiment) -> None:
-    """Part saved models from an experiment that is being deleted, since another may take its name."""
+    """Detach saved models from an experiment that is being deleted, since another may take its name."""
     own = recipe_versions(experiment.name, experiment.recipe)
     for model in db.scalars(select(SavedModelRow)):
         model.inputs = {name: version for name, version in model.inputs.items() if name not in own}

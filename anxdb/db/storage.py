@@ -130,7 +130,7 @@ class Storage:
         return signed
 
     def in_memory(self) -> Self:
-        """A copy of a SQLite study whose record takes changes, and forgets them, where this one cannot."""
+        """A writable in-memory copy of a SQLite study's record, for when the study itself is read-only."""
         scratch = copy(self)
         scratch._move_to_memory()
         scratch.read_only = False

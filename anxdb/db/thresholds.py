@@ -64,7 +64,7 @@ def activities_to_relabel(db: Session) -> list[int]:
 
 
 def _protocols_in_force(db: Session) -> list[Path]:
-    """Each overrules those before it: the protocols answered under, by their last use, then the study's."""
+    """Protocols in rising precedence: those with responses, by their last use, then the study's own."""
     study = study_of(db)
     own, files = study.settings.protocol, available("protocols", study.root)
     answered = (
@@ -85,7 +85,7 @@ def _protocols_in_force(db: Session) -> list[Path]:
 
 
 def _all_agree(versions: Iterable[Questionnaire], paths: Iterable[Path]) -> bool:
-    """A first look, which spares most queries the time that it takes to load and check a protocol."""
+    """A quick check that no threshold has changed, which spares most queries from loading a protocol."""
     stated = {(each.name, str(each.threshold)) for each in versions}
     for path in paths:
         with suppress(AnxdbError, KeyError, TypeError):

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from anxdb.arrays import Floats, Ints
 from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.families import Columns
 from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.features.summaries import summarise
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
 HIGHEST_US = 100
 HAAR_RATE_HZ = 8
 
-Columns = dict[str, Floats]
-
 
 def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float = 15) -> "pd.DataFrame":
     """A row for each window: `start_s`, `usable`, the features, `problem` and `coverage`.
@@ -50,7 +49,7 @@ def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float =
 
 @dataclass(frozen=True)
 class AnalysedConductance:
-    """An EDA trace taken apart. It begins `start_s` into its activity."""
+    """An EDA trace's tonic level, phasic part and responses. It begins `start_s` into its activity."""
 
     conductance: Conductance
     start_s: float

@@ -85,10 +85,10 @@ class AnalysedTrace(Protocol):
     """One trace of an activity, cleaned and searched for events. Its times are on the activity's clock."""
 
     def measure(self, starts_s: "Floats") -> "MeasuredWindows":
-        """The quality and features of the windows that start then."""
+        """The quality and features of the windows with these start times."""
 
     def findings(self) -> "Findings":
-        """What a plot marks."""
+        """The events and unusable stretches to mark on a plot."""
 
     @property
     def warning(self) -> str | None:

@@ -20,7 +20,7 @@ _NO_SIGNAL = [Stretch(-np.inf, np.inf, Problem.NO_SIGNAL)]
 
 @dataclass(frozen=True)
 class WindowTable:
-    """An activity's windows, and what its owner should be told about the signals."""
+    """An activity's windows, and any warnings about its signals."""
 
     table: pa.Table
     warnings: list[str]

@@ -1,4 +1,4 @@
-"""Where windows lie, and how much of a signal each can trust."""
+"""Where windows start, and the signal quality in each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ def batches(count: int, cells_each: float) -> Iterator[slice]:
 
 
 def outside(trace: Trace) -> list[Stretch]:
-    """Before and after a waveform, on its own clock, allowing a sample for where an activity's ends fall."""
+    """The time before and after a waveform, on its own clock, with one sample's tolerance at each end."""
     if trace.rate is None:
         return []
     after_s = (len(trace.samples) + 1) / trace.rate + 1e-3
@@ -76,7 +76,7 @@ class MeasuredWindows:
 
     @classmethod
     def judged(cls, starts_s: Floats, window_s: float, unusable: Sequence[Stretch], features: int) -> Self:
-        """No values yet. A window that touches an unusable stretch has its problem."""
+        """Windows with no feature values yet. One that overlaps an unusable stretch takes its problem."""
         ends_s, count = starts_s + window_s, len(starts_s)
         coverage = np.round(1 - seconds_within(unusable, starts_s, ends_s) / window_s, 9).clip(0, 1)
         values = np.full((features, count), np.nan)
@@ -102,7 +102,7 @@ class MeasuredWindows:
         self.values[:, windows] = np.nan
 
     def improve(self, other: Self) -> None:
-        """Take from another recording of the signal the windows that are unusable here and better there."""
+        """Replace unusable windows with better ones from another recording of the same signal."""
         better = ~self.usable & (other.usable | (other.coverage > self.coverage))
         for own, others in zip(self._arrays(), other._arrays(), strict=True):
             own[..., better] = others[..., better]

@@ -165,7 +165,7 @@ def describe_activity(db: Session, activity: Activity) -> str:
 
 
 def _may_be(activity: Activity, session: LabSession | None, start: datetime | None) -> bool:
-    """Whether nothing that is known tells this activity from the one described."""
+    """Whether a stored activity could be the one described: no known detail differs."""
     same_session = session is None or activity.session_id in (None, session.id)
     return same_session and (start is None or activity.started_at in (None, start))
 

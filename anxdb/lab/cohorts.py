@@ -40,7 +40,7 @@ def ensure_cohort(db: Session, name: str, *, simulated: bool = False) -> Cohort:
 
 
 def add_protocol_datasets(db: Session, cohort: Cohort, protocol: Protocol) -> None:
-    """Give each of a protocol's rated activities its place in a dataset."""
+    """Put each of a protocol's rated activities in a dataset."""
     wanted: dict[str, list[str]] = {}
     for step in protocol.activities:
         if step.rated or step.dataset:
@@ -56,7 +56,7 @@ def add_protocol_datasets(db: Session, cohort: Cohort, protocol: Protocol) -> No
 
 
 def add_dataset(db: Session, name: str, cohort: Cohort, activity_names: Sequence[str] = ()) -> Dataset:
-    """Name a cohort's labelled activities: those in `activity_names`, or all."""
+    """Define a dataset from a cohort's labelled activities: those in `activity_names`, or all."""
     name = clean_name(name, "dataset name")
     if name.casefold() in _datasets(db):
         raise AnxdbError(f"There is already a dataset {name!r}. Choose another name.")

@@ -1,4 +1,4 @@
-"""Who is who: when two names are the same, which enrolments are one person, and what each was once called.
+"""Participant identity: matching codes, linking one person's enrolments, and finding former codes.
 
 An enrolment is known by its `key`, which no edit changes. Its code and its link are only names for it.
 """
@@ -22,7 +22,7 @@ _PLACEHOLDERS = frozenset(
 
 
 class Name(NamedTuple):
-    """A code, which is unique in its cohort, or a person's link, which has no cohort."""
+    """A participant code with its cohort, or a cross-cohort person identifier (a "link"), which has none."""
 
     text: str
     cohort: str | None = None
@@ -32,7 +32,7 @@ class Name(NamedTuple):
 
 
 def fold_name(name: str) -> str:
-    """A code or link without what does not tell two apart: letter case, spacing and Unicode form."""
+    """A code or link with its letter case, spacing and Unicode form normalised, for comparison."""
     return " ".join(unicodedata.normalize("NFC", name.casefold()).split())
 
 
@@ -43,7 +43,7 @@ def is_link(text: str | None) -> bool:
 
 
 def set_link(participant: Participant, link: str | None) -> None:
-    """Make an enrolment one person with the others that have this link, or with none."""
+    """Link an enrolment to the others that have this person identifier, or unlink it."""
     participant.person, participant.folded_person = link, link and fold_name(link)
 
 

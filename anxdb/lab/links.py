@@ -53,7 +53,7 @@ def find_link(db: Session, token: str) -> Link | None:
 
 
 def answer_link(db: Session, link: Link, answers: Answers) -> None:
-    """Store a participant's answers, and spend the link. An error names nobody, as they will read it."""
+    """Store a participant's answers, and use up the link. An error names nobody, as they will read it."""
     for item in questionnaire_for(db, link.activity).items:
         if answers.get(item.code) not in range(item.low, item.high + 1):
             raise AnxdbError(f"Question {item.position} has no answer yet. Please choose one.")

@@ -100,7 +100,7 @@ def earlier_session_code(db: Session, participant: Participant, session: LabSess
 
 
 def free_seats(taken: Iterable[Seat]) -> list[int]:
-    """The numbers of a session's other seats."""
+    """The numbers of a session's unoccupied seats."""
     return sorted(set(range(1, SEATS + 1)) - {each.number for each in taken})
 
 

@@ -13,7 +13,7 @@ from anxdb.features.definitions import MODALITIES
 from anxdb.lab.cohorts import DEFAULT_COHORT
 from anxdb.protocols import Protocol
 
-Rows = list[dict[str, Any]]
+StatusRows = list[dict[str, Any]]
 
 _COHORTS = """
 select cohort, simulated, count(*) as participants,
@@ -102,12 +102,12 @@ class Gap:
 class Status:
     """A study at a glance. Losses are those of the default feature recipe."""
 
-    cohorts: Rows
-    datasets: Rows
+    cohorts: StatusRows
+    datasets: StatusRows
     gaps: list[Gap]
-    losses_by_class: Rows
-    losses_by_participant: Rows
-    experiments: Rows
+    losses_by_class: StatusRows
+    losses_by_participant: StatusRows
+    experiments: StatusRows
     next_command: str
 
 
@@ -134,7 +134,7 @@ def study_status(study: Storage) -> Status:
     return Status(cohorts, datasets, gaps, by_class, by_participant, experiments, following)
 
 
-def _activity_gaps(study: Storage, activities: Rows) -> list[Gap]:
+def _activity_gaps(study: Storage, activities: StatusRows) -> list[Gap]:
     protocols = {
         name: Protocol.load(name or study.settings.protocol, study.root)
         for name in {row["protocol"] for row in activities}
@@ -177,7 +177,7 @@ def _activity_gaps(study: Storage, activities: Rows) -> list[Gap]:
     ]
 
 
-def _stale_gaps(study: Storage, stale: Rows, reports: Rows) -> list[Gap]:
+def _stale_gaps(study: Storage, stale: StatusRows, reports: StatusRows) -> list[Gap]:
     with study.read() as db:
         thresholds = {
             f"{old.name} from {old.threshold} to {new}" for old, new in edited_thresholds(db).items()
@@ -193,7 +193,9 @@ def _stale_gaps(study: Storage, stale: Rows, reports: Rows) -> list[Gap]:
     ]
 
 
-def _next_command(cohorts: Rows, datasets: Rows, activities: Rows, experiments: Rows) -> str:
+def _next_command(
+    cohorts: StatusRows, datasets: StatusRows, activities: StatusRows, experiments: StatusRows
+) -> str:
     steps = [
         (not cohorts, "participant add CODE, or anxdb import cohort FOLDER"),
         (not activities, "activity add, or anxdb serve to run a session in the browser"),

@@ -1,4 +1,4 @@
-"""The marks by which a study knows those who withdrew, when a sheet, a file or a backup brings them back.
+"""Keyed hashes ("marks") that recognise a withdrawn participant in a later sheet, file or backup.
 
 A mark is an enrolment's random key, or a hash under the study's secret key, so none holds a name.
 """

@@ -1,4 +1,4 @@
-"""Calibration to the person: features as departures from that person's own other windows."""
+"""Baseline correction: features as differences from the same person's reference windows."""
 
 from collections.abc import Sequence
 
@@ -11,22 +11,22 @@ from anxdb.learning.method import BaselineCorrection
 LOG_FLOOR = 0.001
 
 
-def rescale(X: Floats, calibration: BaselineCorrection, names: Sequence[str] = ()) -> Floats:
+def rescale(X: Floats, correction: BaselineCorrection, names: Sequence[str] = ()) -> Floats:
     """The features `names` on the scale where they are compared.
 
     On a logarithmic one a device's gain cancels. A square root suits counts and sizes that are often 0.
     """
-    scaled = np.arcsinh(X / (2 * LOG_FLOOR)) if calibration.log else X.copy()
-    rooted = [column for column, name in enumerate(names) if name in calibration.square_root]
+    scaled = np.arcsinh(X / (2 * LOG_FLOOR)) if correction.log else X.copy()
+    rooted = [column for column, name in enumerate(names) if name in correction.square_root]
     scaled[:, rooted] = np.sign(X[:, rooted]) * np.sqrt(np.abs(X[:, rooted]))
     return scaled
 
 
 def correct_for_baseline(
-    X: Floats, reference: Floats, calibration: BaselineCorrection, names: Sequence[str] = ()
+    X: Floats, reference: Floats, correction: BaselineCorrection, names: Sequence[str] = ()
 ) -> Floats:
     """One person's windows less the mean of their `reference` windows, or NaN where that has no value."""
     defined = ~np.isnan(reference)
     with np.errstate(invalid="ignore"):
-        level = np.nansum(rescale(reference, calibration, names), axis=0) / defined.sum(axis=0)
-    return np.asarray(rescale(X, calibration, names) - level)
+        level = np.nansum(rescale(reference, correction, names), axis=0) / defined.sum(axis=0)
+    return np.asarray(rescale(X, correction, names) - level)

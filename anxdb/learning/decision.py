@@ -1,4 +1,4 @@
-"""Turning a classifier's scores into probabilities and verdicts."""
+"""Turning a classifier's scores into probabilities and predicted classes."""
 
 from dataclasses import dataclass, replace
 

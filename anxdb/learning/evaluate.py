@@ -17,7 +17,7 @@ def run_job(job: TrainingJob) -> JobResult:
     """Evaluate every target. One that cannot run gets its reason, and does not stop the others."""
     with fitting():
         runner = _Runner(job)
-        return JobResult([runner.outcome(index) for index in range(len(job.targets))], len(runner.fitted))
+        return JobResult([runner.result(index) for index in range(len(job.targets))], len(runner.fitted))
 
 
 def refit(job: TrainingJob, fold: int = 0) -> FittedClassifier:
@@ -59,7 +59,7 @@ class _Runner:
             for trial in self.trials[index] if target.score and not target.within else []:
                 self.to_score.setdefault(digest(trial.train), []).append((index, trial.test))
 
-    def outcome(self, index: int) -> CellResult:
+    def result(self, index: int) -> CellResult:
         if index in self.reasons:
             return CellResult(reason=self.reasons[index])
         target, trials, method = self.job.targets[index], self.trials[index], self.job.method
@@ -70,8 +70,8 @@ class _Runner:
             }
         except CannotRunError as error:
             return CellResult(reason=str(error))
-        outcome = CellResult.of(evaluations, self.job.train, method) if evaluations else CellResult()
-        return replace(outcome, validation=validation)
+        result = CellResult.of(evaluations, self.job.train, method) if evaluations else CellResult()
+        return replace(result, validation=validation)
 
     def decision(self, unseen_fold: int) -> Decision:
         if not self.job.method.tunes_decision:

@@ -44,10 +44,10 @@ def fine_tune(job: TrainingJob) -> JobResult:
     trained_on = np.union1d(source.person, target.person[tuning])
     fit = replace(fit, windows=fit.windows + int(tuning.sum()), people=len(trained_on))
     evaluation = FoldResult.of(0, fit, model.decision, trained_on, target[test], after)
-    outcome = CellResult.of(
+    result = CellResult.of(
         [evaluation], source, method, auroc_before=auroc(target.anxious[test], before), epochs=epochs
     )
-    return JobResult([outcome], settings.fits)
+    return JobResult([result], settings.fits)
 
 
 def split_70_15_15(samples: LabelledWindows, method: Method) -> tuple[Bools, Bools, Bools]:

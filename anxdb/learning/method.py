@@ -52,7 +52,7 @@ class BaselineCorrection(Section):
     """Expressing each window relative to the same person's other windows.
 
     Features are compared as logarithms if `log`, except those named in `square_root`. A baseline activity
-    that has a label, as WESAD's does, gives only its first `labelled_baseline_s` to calibration.
+    that has a label, as WESAD's does, gives only its first `labelled_baseline_s` to the correction.
     """
 
     against: Literal["nothing", "baseline", "other-activities"] = "nothing"

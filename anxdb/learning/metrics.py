@@ -1,4 +1,4 @@
-"""How well scores match labels, and how sure that is given the number of people."""
+"""Classification metrics, and their confidence intervals from resampling participants."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ PEOPLE_PER_BLOCK = 128
 
 @dataclass(frozen=True)
 class Scored:
-    """One model's verdict on its test windows."""
+    """One model's scores and predictions for its test windows."""
 
     person: Ints
     anxious: Bools
@@ -35,9 +35,11 @@ def auroc(anxious: Bools, score: Floats) -> float | None:
     """The chance that an anxious window outscores a non-anxious one, a tie counting half."""
     if not has_both_classes(anxious):
         return None
-    calm, tense = np.sort(score[~anxious]), np.sort(score[anxious])
-    wins = np.searchsorted(calm, tense, "left").sum() + np.searchsorted(calm, tense, "right").sum()
-    return float(wins / (2 * len(calm) * len(tense)))
+    negative, positive = np.sort(score[~anxious]), np.sort(score[anxious])
+    wins = (
+        np.searchsorted(negative, positive, "left").sum() + np.searchsorted(negative, positive, "right").sum()
+    )
+    return float(wins / (2 * len(negative) * len(positive)))
 
 
 def measure(scored: Scored) -> dict[str, float | None]:
@@ -127,11 +129,11 @@ def resample_auroc(folds: Sequence[Scored], people: Ints, draws: Floats) -> Floa
     for fold, who, drawn in _with_draws(folds, people, draws):
         if has_both_classes(fold.anxious):
             size = drawn.shape[1]
-            tense, calm = (np.bincount(who, rows) for rows in (fold.anxious, ~fold.anxious))
+            positive, negative = (np.bincount(who, rows) for rows in (fold.anxious, ~fold.anxious))
             between = _wins_between_people(fold, who, size)
-            twins, possible = drawn * (drawn - 1), tense.sum() * calm.sum()
+            twins, possible = drawn * (drawn - 1), positive.sum() * negative.sum()
             wins += (np.vecdot(drawn @ between, drawn) - twins @ np.diag(between)) / possible
-            pairs += ((drawn @ tense) * (drawn @ calm) - twins @ (tense * calm)) / possible
+            pairs += ((drawn @ positive) * (drawn @ negative) - twins @ (positive * negative)) / possible
     return _ratio(wins, pairs)
 
 
@@ -156,15 +158,17 @@ def _with_draws(
 def _wins_between_people(fold: Scored, who: Ints, size: int) -> Floats:
     """[i, j]: how often one of i's anxious windows outscores one of j's non-anxious windows."""
     order = np.argsort(fold.score)
-    calm, tense = order[~fold.anxious[order]], order[fold.anxious[order]]
-    tense = tense[np.argsort(who[tense], kind="stable")]
-    winners, first_rows = np.unique(who[tense], return_index=True)
-    below, level = (np.searchsorted(fold.score[calm], fold.score[tense], side) for side in ("left", "right"))
+    negative, positive = order[~fold.anxious[order]], order[fold.anxious[order]]
+    positive = positive[np.argsort(who[positive], kind="stable")]
+    winners, first_rows = np.unique(who[positive], return_index=True)
+    below, level = (
+        np.searchsorted(fold.score[negative], fold.score[positive], side) for side in ("left", "right")
+    )
     wins = np.zeros((size, size))
     for first in range(0, size, PEOPLE_PER_BLOCK):
         block = np.arange(first, min(size, first + PEOPLE_PER_BLOCK))
-        passed = np.zeros((len(calm) + 1, len(block)), np.int32)
-        np.cumsum(who[calm, None] == block, axis=0, out=passed[1:])
+        passed = np.zeros((len(negative) + 1, len(block)), np.int32)
+        np.cumsum(who[negative, None] == block, axis=0, out=passed[1:])
         wins[winners[:, None], block] = np.add.reduceat(
             passed[below] + passed[level], first_rows, dtype=float
         )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def digest(rows: Bools) -> str:
-    """A name for a choice of rows."""
+    """A hash that identifies a set of rows."""
     return hashlib.sha256(np.packbits(rows).tobytes()).hexdigest()
 
 
@@ -78,7 +78,7 @@ class FoldResult:
 
 @dataclass(frozen=True)
 class CellResult:
-    """What became of one target: evaluations and their summary, or the reason that there are none.
+    """The result for one test set: evaluations and their summary, or the reason that there are none.
 
     `validation` holds, for each fold, the metrics on held-out training people.
     """
@@ -104,7 +104,7 @@ class CellResult:
 
 @dataclass(frozen=True)
 class JobResult:
-    """A job's outcomes, in the order of its targets, and how many fits they took."""
+    """A job's results, in the order of its targets, and how many fits they took."""
 
     outcomes: list[CellResult]
     fits: int

@@ -42,7 +42,7 @@ def compare_aurocs(
 
 
 def permute_labels(samples: LabelledWindows, generator: np.random.Generator) -> LabelledWindows:
-    """The same windows under labels that mean nothing, but cling together as the real ones do.
+    """The same windows with permuted labels, which keep the real labels' grouping.
 
     People with one label trade it among themselves. Anyone with both has theirs shuffled over their own
     activities. Shuffling windows instead would treat overlapping windows as independent evidence.

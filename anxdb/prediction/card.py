@@ -1,4 +1,4 @@
-"""What a saved model says of itself: what it reads, what it was trained on, and how well it did."""
+"""A saved model's card: its inputs, its training data and its test results."""
 
 import re
 from collections.abc import Iterator
@@ -96,12 +96,12 @@ class Card(Section):
 
     @property
     def positive_class(self) -> str:
-        """What a high score stands for."""
+        """The name of the class that a high score indicates."""
         return " or ".join(dict.fromkeys(source.positive_class for source in self.trained_on))
 
     @property
     def notices(self) -> list[str]:
-        """What must be said wherever its scores are shown."""
+        """The caveats to show with the model's scores."""
         return ([STALE[self.stale]] if self.stale else []) + [SIMULATED] * self.simulated + [NOT_A_DIAGNOSIS]
 
     def __str__(self) -> str:

@@ -132,7 +132,7 @@ def _bounded(source: Path | BytesIO) -> Iterator[ZipFile]:
 
 @contextmanager
 def _as_damage() -> Iterator[None]:
-    """Four libraries parse the file, and each fails in its own ways."""
+    """Report any parsing error as a damaged file: four libraries parse it, each with its own errors."""
     try:
         yield
     except (AnxdbError, PermissionError):

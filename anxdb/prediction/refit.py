@@ -157,7 +157,7 @@ def _completed(study: Storage, name: str | None, wanted: CellFilter) -> CellFilt
 def _record(
     study: Storage, opened: OpenCell, features: list[str]
 ) -> tuple[list[CardResult], list[str], Versions]:
-    """The experiment's results for this model, why they may flatter it, and what they come from."""
+    """The experiment's results for this model, the reasons they may be optimistic, and their inputs."""
     cell, recipe = opened.cell, opened.recipe
     same_training = (Cell.experiment_id == cell.experiment_id) & (Cell.train == cell.train)
     with study.read() as db:

@@ -98,7 +98,7 @@ class SavedModel:
         return self._reference(self.measure(signals, subject="baseline"))
 
     def check_baseline(self, baseline: object) -> None:
-        """Refuse to go without a baseline that the model needs, or to ignore one that it does not."""
+        """Refuse a missing baseline if the model needs one, and a given baseline if it does not."""
         if self.card.needs_baseline and baseline is None:
             raise AnxdbError(
                 f"Model {self.card.name!r} scores change from the person's own baseline. Give one: a "

@@ -24,7 +24,7 @@ BEFORE_BASELINE = "before the baseline"
 
 
 class Score(NamedTuple):
-    """One window's verdict. With a `problem`, `probability` is NaN and `predicted` is None."""
+    """One window's prediction. With a `problem`, `probability` is NaN and `predicted` is None."""
 
     start_s: float
     end_s: float

@@ -1,1 +1,1 @@
-"""One format a file: bytes in, a recording or checked rows out."""
+"""Reading signal files and sheets into recordings and checked rows."""

@@ -17,7 +17,7 @@ class NoSignalError(AnxdbError):
 
 @dataclass(frozen=True)
 class Hints:
-    """What the user says about a file, where the file does not say it."""
+    """What the user supplies about a file that the file itself does not state."""
 
     signal: str | None = None
     column: str | None = None

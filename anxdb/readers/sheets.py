@@ -37,10 +37,10 @@ class SheetKind:
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
         """Where each column is. More than one place means that the header is ambiguous."""
-        spelt = [" ".join(words(cell[:100])) for cell in header]
+        header_words = [" ".join(words(cell[:100])) for cell in header]
         found = {}
         for name, patterns in self.columns.items():
-            matches = ([i for i, each in enumerate(spelt) if re.fullmatch(p, each)] for p in patterns)
+            matches = ([i for i, each in enumerate(header_words) if re.fullmatch(p, each)] for p in patterns)
             if places := next(filter(None, matches), None):
                 found[name] = places
         return found

@@ -54,7 +54,7 @@ def read_signals(path: Path, hints: Hints | None = None) -> list[Recording]:
 
 
 def complete(recording: Recording, hints: Hints) -> Recording:
-    """Fill in what the file left unsaid, and check the whole."""
+    """Fill in what the file does not state, and validate the recording."""
     values = recording.values
     if not np.isfinite(values).all():
         values = np.where(np.isfinite(values), values, np.nan)

@@ -83,12 +83,14 @@ def evident_order(texts: list[str]) -> DateOrder | None:
 def _split(text: str, order: DateOrder | None) -> tuple[date | None, time | None]:
     if len(text) > MAX_CHARACTERS:
         raise AnxdbError(f"{text[:20]!r}... is too long for a date and time. Write it like {EXAMPLE}.")
-    spelt = _standard_spelling(" ".join(text.split()), order)
+    standardised = _standard_spelling(" ".join(text.split()), order)
     try:
-        if _ISO.fullmatch(spelt):  # The usual spelling, read a hundred times sooner.
-            one = other = datetime.fromisoformat(spelt)
+        if _ISO.fullmatch(standardised):  # The usual spelling, read a hundred times sooner.
+            one = other = datetime.fromisoformat(standardised)
         else:
-            one, other = (parser.parse(spelt, default=default, tzinfos=_known_zone) for default in _DEFAULTS)
+            one, other = (
+                parser.parse(standardised, default=default, tzinfos=_known_zone) for default in _DEFAULTS
+            )
         one.utcoffset()  # Raises for an offset of a day or more.
     except (ValueError, OverflowError, ArithmeticError):
         raise AnxdbError(f"{text!r} is not a date or time. Write it like {EXAMPLE}.") from None

@@ -38,7 +38,7 @@ def unit_in_name(name: str, signal: str) -> str | None:
 
 
 def ms_per_unit(signal: str, intervals: Floats) -> float:
-    """The milliseconds in one unit of a list of intervals, which their size tells beyond doubt."""
+    """Milliseconds per unit of a list of RR intervals, inferred from their size."""
     kind = KINDS[signal]
     return kind.units[kind.guess_unit(_typical(intervals)) or kind.unit].factor
 

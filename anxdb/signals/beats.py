@@ -28,7 +28,7 @@ TRIAL_S = 30
 
 @dataclass(frozen=True)
 class Beats:
-    """Uncorrected beats in ms from the first sample, and the stretches in which none can be known."""
+    """Uncorrected beats in ms from the first sample, and the stretches where beats cannot be detected."""
 
     times_ms: Ints
     unusable: list[Stretch]
@@ -97,7 +97,7 @@ def _steady_bpm(apex_s: Floats) -> float | None:
 
 
 def _impossible_bpm(ecg: Samples, rate: float, apex_s: Floats) -> float | None:
-    """The heart rate that the declared rate implies, when no heart beats so.
+    """The heart rate that the declared sampling rate implies, if it is physiologically impossible.
 
     The detector cannot follow such a rhythm. So if it found no sound one, it is tried at other rates.
     """

@@ -50,7 +50,7 @@ class SkinResponses:
 
 @dataclass(frozen=True)
 class Conductance:
-    """An EDA signal taken apart. `raw` is at the device's rate and the rest at `RATE_HZ`, all in uS."""
+    """A decomposed EDA signal. `raw` is at the device's rate and the rest at `RATE_HZ`, all in uS."""
 
     raw: Samples
     rate: float

@@ -47,7 +47,7 @@ SWITCHING_COST = 3.0
 
 @dataclass(frozen=True)
 class Complexes:
-    """Each complex's apex, in seconds, and whether it stands among others that are clear of the noise."""
+    """Each QRS complex's apex, in seconds, and whether it lies in a stretch that is clear of noise."""
 
     apex_s: Floats
     trusted: Bools
@@ -113,7 +113,7 @@ def _envelope(ecg: Floats) -> Floats:
 
 
 def _slow_waves(peaks: Ints, sharpness: Floats, within_s: Floats | float) -> Bools:
-    """T and P waves: close to a peak that is twice as sharp. Unlike slope, this sees through a tall T."""
+    """T and P waves: peaks near one that is twice as sharp. Unlike a slope test, this rejects a tall T."""
     close = np.diff(peaks) < within_s * RATE_HZ
     slow = np.zeros(len(peaks), bool)
     slow[1:] = close & (sharpness[1:] < sharpness[:-1] / 2)
@@ -225,7 +225,7 @@ def _search_back(apex: Floats, chosen: Bools, strength: Floats) -> None:
 
 
 def _drop_intruders(apex: Floats, chosen: Bools, likeness: Floats) -> None:
-    """Drop peaks that are like no beat nearby, and whose neighbours are one usual interval apart."""
+    """Drop false beats: peaks unlike any beat nearby, whose neighbours are one usual interval apart."""
     while True:
         beats = np.flatnonzero(chosen)
         familiar = likeness[beats] > ALIKE

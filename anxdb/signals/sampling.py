@@ -1,4 +1,4 @@
-"""Bringing any device's samples onto one grid, so that what follows cannot depend on its rate."""
+"""Resampling any device's signal to a common rate, so that later steps do not depend on the device."""
 
 import math
 from collections.abc import Sequence
@@ -76,7 +76,7 @@ def bridge(
 
 
 def stuck(samples: Samples, rate: float, longer_than_s: float) -> Bools:
-    """Where the value does not change at all for that long."""
+    """Where the signal is flat for at least that long."""
     mask = np.zeros(len(samples), bool)
     same = samples[1:] == samples[:-1]
     # Any such run fills a block half its length. Looking for one spares listing a coarse signal's many runs.

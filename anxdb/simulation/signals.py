@@ -1,4 +1,4 @@
-"""Simulated ECG and EDA of one person whose arousal changes over a sitting.
+"""Simulated ECG and EDA of one person whose arousal changes over a session.
 
 Arousal is in standard deviations of the differences between people: one unit raises the heart rate and
 the rate of skin conductance responses by as much as people differ in them at rest.
@@ -27,7 +27,7 @@ _WAVES = [
 
 @dataclass(frozen=True)
 class Body:
-    """What makes one person's signals their own."""
+    """One simulated person's physiological parameters."""
 
     heart_rate_bpm: float
     breaths_hz: float

@@ -42,7 +42,7 @@ TASK_AROUSAL_SD = 0.4
 
 
 class SimulationDesign(Section):
-    """What to simulate. `effect` is how far anxiety moves the body, in SDs between people."""
+    """What to simulate. `effect` is anxiety's effect on physiology, in between-person SDs."""
 
     participants: int = Field(default=111, ge=1, le=10_000)
     outside_participants: int | None = Field(default=None, ge=0, le=10_000)
@@ -53,7 +53,7 @@ class SimulationDesign(Section):
 
 @dataclass(frozen=True)
 class SimulatedActivity:
-    """An activity, in seconds from the start of its sitting. Its label is stated, or follows from answers."""
+    """An activity, in seconds from the start of its session. Its label is stated, or follows from answers."""
 
     name: str
     start_s: int
@@ -151,7 +151,7 @@ def plan_outside(design: SimulationDesign, rng: np.random.Generator) -> Iterator
 
 
 def record(visit: SimulatedVisit, effect: float) -> dict[str, NDArray[np.float32]]:
-    """The sitting's whole ECG and EDA."""
+    """The session's whole ECG and EDA."""
     rng = np.random.default_rng(visit.seed)
     body = Body.draw(rng)
     arousal = np.zeros(visit.length_s)

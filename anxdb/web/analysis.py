@@ -24,7 +24,7 @@ ACTIVITIES_KEPT = 256
 
 @dataclass(frozen=True)
 class SignalQuality:
-    """How many of an activity's windows are usable in one modality, and what spoils most of the rest."""
+    """How many of an activity's windows are usable in one modality, and the commonest problem in the rest."""
 
     usable: int
     windows: int

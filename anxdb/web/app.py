@@ -37,7 +37,7 @@ class _RowId(IntegerConverter):
     regex = r"[0-9]{1,18}"
 
 
-class _Console(Flask):
+class _ConsoleApp(Flask):
     request_class = PrivateRequest
 
     def log_exception(self, exc_info: Any) -> None:
@@ -49,7 +49,7 @@ class _Console(Flask):
 
 def create_app(study: Study, names: Iterable[str] = (), *, tls: bool = False) -> Flask:
     """The console of one study. It answers to this computer's own names, and to `names`."""
-    app = _Console(__package__)
+    app = _ConsoleApp(__package__)
     key = hmac.digest(study.secret, b"console cookies", "sha256")
     # Browsers share cookies between ports, so each study's has a name of its own.
     cookie = "anxdb-" + hmac.digest(key, b"name", "sha256").hex()[:8]

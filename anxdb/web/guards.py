@@ -1,4 +1,4 @@
-"""What every request must pass, and what every response carries."""
+"""Security checks on every request, and security headers on every response."""
 
 from collections.abc import Iterable
 from functools import partial

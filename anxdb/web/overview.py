@@ -41,7 +41,7 @@ _BY_DEFAULT_RECIPE = (
 
 @dataclass(frozen=True)
 class ActivityStatus:
-    """How an activity stands: in words, and as good, warn, bad, running or nothing."""
+    """An activity's status: in words, and as good, warn, bad, running or nothing."""
 
     activity_id: int
     words: str

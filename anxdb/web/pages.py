@@ -20,7 +20,7 @@ from anxdb.web.wording import for_staff
 
 MOST_PAGES = 10**6
 
-Row = TypeVar("Row", bound=Base)
+TableRow = TypeVar("TableRow", bound=Base)
 Save = Callable[..., Response | str | None]
 
 
@@ -40,7 +40,7 @@ def correcting() -> AbstractContextManager[Session]:
     return saving(clean_text(text("reason"), "reason"))
 
 
-def row(db: Session, model: type[Row], row_id: int) -> Row:
+def row(db: Session, model: type[TableRow], row_id: int) -> TableRow:
     """The row that an address names."""
     return db.get(model, row_id) or abort(404)
 
@@ -57,14 +57,14 @@ def form_on(page: Callable[..., str], views: Blueprint, rule: str) -> Callable[[
         def view(**arguments: Any) -> ResponseReturnValue:
             own = {name: arguments[name] for name in inspect.signature(page).parameters}
             try:
-                outcome = save(**arguments)
+                result = save(**arguments)
             except AnxdbError as error:
                 g.problem = for_staff(error)
                 return page(**own), 422
-            if isinstance(outcome, Response):
-                return outcome
-            if outcome:
-                flash(outcome)
+            if isinstance(result, Response):
+                return result
+            if result:
+                flash(result)
             return go_to(f".{page.__name__}", **own)
 
         return views.post(rule)(view)

@@ -51,7 +51,7 @@ class PlottedRecording:
 
 @dataclass(frozen=True)
 class Survey:
-    """What was found in a whole recording, with the extremes of each block of its samples, by axis.
+    """A whole recording's events and unusable stretches, with each block's minimum and maximum, by axis.
 
     `event_values` are the samples at which the events lie.
     """

@@ -48,7 +48,7 @@ def import_uploads(cohort: str, participant: str | None, session: str | None = N
         prefix = f"{folder}{os.sep}"
         paths = _save_uploads(folder)
         try:
-            outcome = study.import_signal(
+            result = study.import_signal(
                 *([path for path in paths if path.suffix.lower() != _COMPANION_SUFFIX] or paths),
                 participant=participant,
                 cohort=cohort,
@@ -66,10 +66,10 @@ def import_uploads(cohort: str, participant: str | None, session: str | None = N
             # A browser never refills a file field.
             advice = "Choose the files again." if is_in_form else ""
             raise AnxdbError(for_staff(error, FIELDS).replace(prefix, ""), advice) from None
-    flash(str(outcome))
-    if notes := "\n".join(for_staff(each, FIELDS) for each in outcome.notices):
+    flash(str(result))
+    if notes := "\n".join(for_staff(each, FIELDS) for each in result.notices):
         flash(notes.replace(prefix, "")[:MAX_NOTICE_LENGTH], "warn")
-    return outcome.recordings
+    return result.recordings
 
 
 def _save_uploads(folder: Path) -> list[Path]:

@@ -20,7 +20,7 @@ session_option = click.option("--session", metavar="CODE", help="Default: the pa
 label_option = click.option(
     "--label",
     type=click.Choice(["1", "anxious", "0", "non-anxious", "none"], case_sensitive=False),
-    help="A stated condition. It comes before a questionnaire's label.",
+    help="The experimental condition's label. It overrides the questionnaire's.",
 )
 
 
@@ -28,7 +28,12 @@ def names_an_activity(command: Callback) -> Callback:
     """Add the arguments and options that pick out one logged activity."""
     for parameter in (
         cohort_option,
-        click.option("--repeat", type=int, metavar="N", help="Which time, if they did it more than once."),
+        click.option(
+            "--repeat",
+            type=int,
+            metavar="N",
+            help="Which repeat, if they did it more than once: 1 is the first.",
+        ),
         click.option("--session", metavar="CODE", help="Which session, if they did it in more than one."),
         click.argument("activity"),
         click.argument("participant"),
@@ -86,7 +91,7 @@ def stop(participants: tuple[str, ...], cohort: str | None) -> None:
 @session_option
 @cohort_option
 def add_activity(**options: Any) -> None:
-    """Type in an activity that is over.
+    """Log an activity that has already finished.
 
     \b
     Example:

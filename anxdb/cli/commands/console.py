@@ -41,7 +41,7 @@ def serve(**options: Any) -> None:
 
 @cli.group()
 def account() -> None:
-    """Say who can sign in to the console.
+    """Manage the staff accounts that can sign in to the console.
 
     \b
     Example:

@@ -28,9 +28,16 @@ if TYPE_CHECKING:
 @cli.command("run-experiment")
 @click.argument("recipe", default="default")
 @click.option("--name", help="Default: the recipe's, plus any --split, --features or --seed that differs.")
-@click.option("--train", metavar="DATASET", multiple=True, help="Train on this; A1+A2 pools. Repeatable.")
-@click.option("--test", metavar="DATASET", multiple=True, help="Test on this. Repeatable.")
-@click.option("--feature-sets", metavar="F1+F5", multiple=True, help="A combination to run. Repeatable.")
+@click.option(
+    "--train", metavar="DATASET", multiple=True, help="A dataset to train on; A1+A2 pools two. Repeatable."
+)
+@click.option("--test", metavar="DATASET", multiple=True, help="A dataset to test on. Repeatable.")
+@click.option(
+    "--feature-sets",
+    metavar="F1+F5",
+    multiple=True,
+    help="Feature sets to use together, such as F1+F5. Repeatable.",
+)
 @click.option("--classifiers", metavar="C1,C2", multiple=True, help="From C1-C5, DNN and the recipe's own.")
 @click.option(
     "--split",
@@ -74,7 +81,7 @@ def experiment() -> None:
 
 def _cell_options(command: Callback) -> Callback:
     for option in ("--classifier", "--feature-sets", "--test", "--train"):
-        command = click.option(option, help="Only where it is this.")(command)
+        command = click.option(option, help="Only cells with this value.")(command)
     return command
 
 
@@ -133,7 +140,7 @@ def resume(**options: Any) -> None:
 @_cell_options
 @format_option
 def compare(first: str, second: str, output_format: str, **wanted: str | None) -> None:
-    """Give SECOND's AUROC less FIRST's, with a 95% interval from resampling the same people for both.
+    """Give SECOND's AUROC minus FIRST's, with a 95% interval from a paired bootstrap of participants.
 
     It compares the chosen models of each train and test; with --classifier, that classifier's cells.
 

@@ -55,9 +55,17 @@ def extract_command(**options: Any) -> None:
 @cli.command("verify")
 @click.argument("recipe", default="default")
 @click.option(
-    "--windows", type=click.IntRange(1, 10**9), default=50, show_default=True, help="The sample's size."
+    "--windows",
+    type=click.IntRange(1, 10**9),
+    default=50,
+    show_default=True,
+    help="How many windows to check.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="Repeats a sample. Default: a new one.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31 - 1),
+    help="The random seed, to draw the same sample again. Default: a new one.",
+)
 @format_option
 def verify_command(recipe: str, windows: int, seed: int | None, output_format: str) -> None:
     """Recompute a random sample of stored windows with NeuroKit.

@@ -24,7 +24,7 @@ dates_option = click.option(
 
 
 def hint_options(command: Callback) -> Callback:
-    """Add the options that say what a signal file does not."""
+    """Add the options that describe a signal file: its signal, column, rate and unit."""
     options = [
         click.option(
             "--signal",
@@ -33,7 +33,7 @@ def hint_options(command: Callback) -> Callback:
         ),
         click.option("--column", metavar="NAME", help="The column or channel that holds it."),
         click.option(
-            "--rate", type=float, metavar="HZ", help="Samples a second, if there is no time column."
+            "--rate", type=float, metavar="HZ", help="The sampling rate in Hz, if there is no time column."
         ),
         click.option("--unit", help="The unit, such as mV, uS, kOhm or ms, if the file does not say."),
     ]
@@ -108,11 +108,13 @@ def responses(**options: Any) -> None:
 
 @import_group.command("signal")
 @click.argument("files", nargs=-1, required=True, type=PATH)
-@click.option("--participant", metavar="CODE", help="Whose it is. Default: whoever wore its device then.")
+@click.option(
+    "--participant", metavar="CODE", help="The participant. Default: whoever wore the device at the time."
+)
 @cohort_option
-@click.option("--activity", metavar="NAME", help="The activity that the file is the whole of.")
+@click.option("--activity", metavar="NAME", help="The activity, if the file holds that one alone.")
 @click.option("--session", metavar="CODE", help="That activity's session, if it was done in several.")
-@click.option("--repeat", type=click.IntRange(min=1), help="Or which time it was done: 1 is the first.")
+@click.option("--repeat", type=click.IntRange(min=1), help="Or which repeat of it: 1 is the first.")
 @hint_options
 @click.option("--start", metavar="TIME", help="When the first sample was taken.")
 @click.option(
@@ -134,10 +136,10 @@ def signal_command(files: tuple[Path, ...], **options: Any) -> None:
       anxdb import signal exports/2025-03-14/
       anxdb import signal P07.csv --participant P07 --activity speech --rate 256
     """
-    outcome = open_study().import_signal(*files, **options)
-    for line in outcome.placed:
+    result = open_study().import_signal(*files, **options)
+    for line in result.placed:
         click.echo(line)
-    _report(outcome)
+    _report(result)
 
 
 @import_group.command()
@@ -219,7 +221,7 @@ def inspect(output_format: str, **options: Any) -> None:
     )
 
 
-def _report(outcome: "ImportResult") -> None:
-    for note in outcome.notes:
+def _report(result: "ImportResult") -> None:
+    for note in result.notes:
         click.echo(note, err=True)
-    click.echo(outcome)
+    click.echo(result)

@@ -29,7 +29,9 @@ def model() -> None:
 @click.argument("name")
 @click.option("--experiment", metavar="NAME", help="Default: the one run last.")
 @click.option("--train", metavar="DATASET", help="What it is trained on, if the experiment has several.")
-@click.option("--test", metavar="DATASET", help="Take the model that scored this. Default: --train.")
+@click.option(
+    "--test", metavar="DATASET", help="Take the model that was tested on this dataset. Default: --train."
+)
 @click.option("--feature-sets", metavar="F1+F5", help="Default: the experiment's choice.")
 @click.option("--classifier", metavar="C1", help="Default: the experiment's choice.")
 @click.option(

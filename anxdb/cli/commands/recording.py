@@ -31,7 +31,7 @@ def recording() -> None:
 @listing_options
 @format_option
 def list_recordings(output_format: str, **only: str | None) -> None:
-    """List the recordings, with the numbers that other commands know them by.
+    """List the recordings, with the numbers that identify them in other commands.
 
     \b
     Example:
@@ -42,7 +42,13 @@ def list_recordings(output_format: str, **only: str | None) -> None:
 
 @recording.command("edit")
 @click.argument("recording", type=int)
-@click.option("--clock-offset", type=float, metavar="SECONDS", required=True, help="Added to its clock.")
+@click.option(
+    "--clock-offset",
+    type=float,
+    metavar="SECONDS",
+    required=True,
+    help="Seconds to add to the device's clock.",
+)
 @reason_option
 def edit_recording(clock_offset: float, **options: Any) -> None:
     """Correct a recording's clock. For a device that ran 12 s fast, give -12.
@@ -77,10 +83,10 @@ def delete_recording(yes: bool, **options: Any) -> None:
 @click.argument("participant", required=False)
 @click.option("--recording", type=int, metavar="N", help="A recording, from `anxdb recording list`.")
 @click.option("--seconds", type=float, nargs=2, metavar="FROM TO", help="Only this stretch of the recording.")
-@click.option("--reason", required=True, help="Why.")
+@click.option("--reason", required=True, help="Why it is excluded.")
 @cohort_option
 def exclude(**options: Any) -> None:
-    """Set aside a participant, a recording or a stretch of one, without erasing it.
+    """Exclude a participant, a recording or part of one from analysis, without erasing it.
 
     \b
     Example:

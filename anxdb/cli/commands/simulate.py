@@ -23,7 +23,7 @@ from anxdb.cli.app import cli, jobs_option, study_path
     type=float,
     default=1.0,
     show_default=True,
-    help="How far anxiety moves the body, in SDs between people. With 0, labels carry no signal.",
+    help="Anxiety's effect on physiology, in between-person SDs. With 0, labels carry no signal.",
 )
 @click.option("--seed", type=int, default=0, show_default=True)
 @jobs_option

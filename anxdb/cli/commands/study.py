@@ -14,7 +14,7 @@ MOST_LISTED = 10
 @cli.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
-    "--timezone", metavar="ZONE", help="The zone of times that state none. Default: this computer's."
+    "--timezone", metavar="ZONE", help="The time zone for times that give none. Default: this computer's."
 )
 def init(folder: Path, timezone: str | None) -> None:
     """Make a new study.
@@ -30,7 +30,7 @@ def init(folder: Path, timezone: str | None) -> None:
 @cli.command()
 @click.option("--all", "everything", is_flag=True, help=f"List every case, not only the first {MOST_LISTED}.")
 def status(everything: bool) -> None:
-    """Show what is in, what is missing or lost, and what to run next.
+    """Show what the study holds, what is missing or unusable, and what to run next.
 
     \b
     Example:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.option(
     "--mend",
     is_flag=True,
-    help="Forget damaged derived files, delete superseded ones, and recover a lost key.",
+    help="Discard damaged derived files, delete superseded ones, and recover a lost key.",
 )
 def check(mend: bool) -> None:
     """Verify the record's constraints and every file's checksum.
@@ -120,7 +120,7 @@ def restore(backup: Path, folder: Path | None, yes: bool) -> None:
 
 @cli.command()
 def upgrade() -> None:
-    """Bring a study made by an older anxdb to this one's format, after backing it up.
+    """Upgrade a study made by an older anxdb to the current format, after backing it up.
 
     \b
     Example:

@@ -26,7 +26,7 @@ class AuditEvent(Base):
 
 
 class Withdrawal(Base):
-    """All that is kept of someone who withdrew: one of the marks by which they are known again."""
+    """A keyed hash that recognises a withdrawn participant. Nothing else is kept of them."""
 
     __tablename__ = "withdrawals"
 

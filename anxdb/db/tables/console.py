@@ -42,7 +42,7 @@ class SignInAttempt(Base):
 
 
 class Link(Base):
-    """Leave for a participant to answer one activity's questionnaire, once."""
+    """A single-use link to one questionnaire."""
 
     __tablename__ = "links"
     __table_args__ = ({"info": {"secret": True}},)

@@ -36,7 +36,7 @@ class DescribedExperiment(Base):
 
 
 class WindowCount(Base):
-    """How many of an activity's windows met one fate under one feature set."""
+    """Window counts for an activity and feature set, by reason for exclusion."""
 
     __tablename__ = "window_counts"
 

@@ -168,7 +168,7 @@ class Choice(Summary, Base):
 
 
 class Pick(Base):
-    """The evaluation that a choice took for one fold."""
+    """The evaluation that model selection chose for one fold."""
 
     __tablename__ = "picks"
     __table_args__ = (UniqueConstraint("choice_id", "evaluation_id"),)

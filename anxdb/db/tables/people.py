@@ -23,7 +23,7 @@ class Cohort(Audited):
 
 
 class Dataset(Audited):
-    """A named choice of a cohort's labelled activities: those named, or all of them."""
+    """A named set of a cohort's labelled activities: those listed, or all of them."""
 
     __tablename__ = "datasets"
     __table_args__ = (check("named", "name <> ''"),)
@@ -70,7 +70,7 @@ class Participant(Audited):
 
 
 class LabSession(Audited):
-    """One sitting of up to three participants."""
+    """One lab session, with up to three participants."""
 
     __tablename__ = "sessions"
     __table_args__ = (UniqueConstraint("cohort_id", "code"), check("coded", "code <> ''"))

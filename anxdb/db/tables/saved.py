@@ -10,7 +10,7 @@ from anxdb.db.tables.recordings import StoredFile
 
 
 class SavedModelRow(Base):
-    """A model's file, with a copy of its card. It outlives its experiment, but none of its contributors."""
+    """A model's file and a copy of its card. Deleted if a contributor withdraws, not with its experiment."""
 
     __tablename__ = "saved_models"
     __table_args__ = (check("named", "name <> ''"),)

@@ -22,7 +22,7 @@ from anxdb.stages.extract.run import extract
 
 @dataclass(frozen=True)
 class CellFilter:
-    """Which cells a user means, as they typed it. What they left out matches anything."""
+    """A user's filter on cells, as typed. A field that is left out matches anything."""
 
     train: str | None = None
     test: str | None = None

@@ -45,7 +45,7 @@ class Datasets:
         return [name for name in self.cohorts if name in self.activities]
 
     def find(self, typed: str) -> Pool:
-        """The dataset of that name, which may itself hold a `+`, or else the pool that it spells."""
+        """The dataset of that name, which may itself hold a `+`, or else the datasets that `+` joins."""
         whole = typed.strip().casefold() in map(str.casefold, self.cohorts)
         names = {
             match_name(part, self.cohorts, "dataset") for part in ([typed] if whole else typed.split("+"))

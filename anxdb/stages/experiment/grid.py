@@ -12,7 +12,7 @@ from anxdb.stages.experiment.recipe import ExperimentRecipe
 
 
 class CellKey(NamedTuple):
-    """A place in the grid."""
+    """What identifies a cell in an experiment's grid."""
 
     train: Pool
     test: Pool
@@ -57,7 +57,7 @@ def candidates(recipe: ExperimentRecipe, keys: Iterable[CellKey]) -> dict[tuple[
 
 
 def chosen_on(recipe: ExperimentRecipe, train: Pool, test: Pool, rivals: int) -> str:
-    """What the choice of model can go by. Folds of windows leave no people to hold out."""
+    """Which scores model selection can use. Folds of windows leave no people to hold out."""
     if recipe.choose_on == "test" or (train == test and not recipe.splits_people):
         return "test"
     return "training-people" if rivals > 1 else "declared"

@@ -115,7 +115,7 @@ def _inputs(
 
 
 def _joined(experiment: Experiment, recipe: ExperimentRecipe, root: Path) -> ExperimentRecipe:
-    """The recipe with the stored experiment's own sets and estimators, once it is sure that they agree."""
+    """The recipe merged with the stored experiment's feature sets and estimators, which must not conflict."""
     old = with_edits(stored_recipe(experiment).values(), experiment.origin, recipe.folder, root)
     old, new = old | {"features": Path(old["features"]).name.removesuffix(".toml")}, recipe.values()
     differing = [key for key in (*type(recipe.method).model_fields, "features") if old[key] != new[key]] + [

@@ -56,7 +56,7 @@ class ExperimentRecipe(Recipe, ExperimentSettings):
         return match_name(typed, [*CLASSIFIERS, *self.estimators], "classifier")
 
     def sets_of(self, combination: str) -> list[FeatureSet]:
-        """The sets of a combination, each with its features spelt out."""
+        """The feature sets of a combination, each with its list of features."""
         sets = [BUILT_IN_SETS.get(name) or self.sets[name] for name in combination.split("+")]
         return [each.model_copy(update={"features": _spell_out(each.features)}) for each in sets]
 

@@ -78,7 +78,7 @@ def delete_experiment(study: Storage, name: str) -> None:
 
 
 def drop_unused(db: Session) -> None:
-    """Let go of the files and models that no cell uses any more."""
+    """Delete the files and models that no cell uses any more."""
     used_files = select(Cell.file_id).where(Cell.file_id.is_not(None))
     db.execute(
         delete(StoredFile).where(StoredFile.collection == "predictions", StoredFile.id.not_in(used_files))

@@ -29,15 +29,15 @@ PARQUET_OPTIONS = {
 
 @dataclass(frozen=True)
 class FinishedCell:
-    """A cell's outcome, with the names of the columns that its models were offered."""
+    """A cell's result, with the names of the feature columns that its models were given."""
 
     work: PendingCell
     features: tuple[str, ...]
-    outcome: results.CellResult
+    result: results.CellResult
 
 
 def store_batch(study: Storage, experiment_id: int, batch: Sequence[FinishedCell]) -> None:
-    """Store cells, all or none. The choices that they could alter go, to be made again."""
+    """Store cells, all or none. Model choices that they could alter are deleted, to be made again."""
     new = [done for done in batch if done.work.completes is None]
     pairs = {(pool_name(done.work.key.train), pool_name(done.work.key.test)) for done in batch}
     with new_files(study) as files, study.write() as db:
@@ -51,13 +51,13 @@ def store_batch(study: Storage, experiment_id: int, batch: Sequence[FinishedCell
                 _add_validation(db, done)
         cell_ids = _insert(db, Cell, [_cell_row(experiment_id, done) for done in new])
         scored = [
-            (cell_id, done) for cell_id, done in zip(cell_ids, new, strict=True) if not done.outcome.reason
+            (cell_id, done) for cell_id, done in zip(cell_ids, new, strict=True) if not done.result.reason
         ]
         if not scored:
             return
         evaluation_ids = _insert_evaluations(db, experiment_id, scored)
         _insert(db, Importance, [row for cell_id, done in scored for row in _importance_rows(cell_id, done)])
-        evaluations = [each for _, done in scored for each in done.outcome.evaluations]
+        evaluations = [each for _, done in scored for each in done.result.evaluations]
         file = files.write_table("predictions", _predictions(evaluation_ids, evaluations), **PARQUET_OPTIONS)
         db.add(file)
         db.flush()
@@ -83,15 +83,15 @@ def _cell_row(experiment_id: int, done: FinishedCell) -> dict[str, Any]:
         "test_datasets": key.test,
         "inputs": done.work.inputs,
         "validated": done.work.validate,
-        "reason": done.outcome.reason,
-        **done.outcome.summary,
+        "reason": done.result.reason,
+        **done.result.summary,
     }
 
 
 def _insert_evaluations(
     db: Session, experiment_id: int, cells: Sequence[tuple[int, FinishedCell]]
 ) -> list[int]:
-    folds = [(cell_id, done, each) for cell_id, done in cells for each in done.outcome.evaluations]
+    folds = [(cell_id, done, each) for cell_id, done in cells for each in done.result.evaluations]
     models = [_model_row(experiment_id, done, each) for _, done, each in folds]
     rows = []
     for (cell_id, done, each), model_id in zip(
@@ -108,7 +108,7 @@ def _insert_evaluations(
                 "platt_slope": slope,
                 "platt_intercept": intercept,
                 **each.metrics,
-                **_validation_columns(done.outcome.validation.get(each.fold, {})),
+                **_validation_columns(done.result.validation.get(each.fold, {})),
             }
         )
     return _insert(db, Evaluation, rows)
@@ -140,7 +140,7 @@ def _model_row(experiment_id: int, done: FinishedCell, evaluation: results.FoldR
 
 def _add_validation(db: Session, done: FinishedCell) -> None:
     db.execute(update(Cell).where(Cell.id == done.work.completes).values(validated=True))
-    for fold, metrics in done.outcome.validation.items():
+    for fold, metrics in done.result.validation.items():
         evaluation = update(Evaluation).where(
             Evaluation.cell_id == done.work.completes, Evaluation.fold == fold
         )
@@ -152,7 +152,7 @@ def _validation_columns(metrics: dict[str, float | None]) -> dict[str, float | N
 
 
 def _importance_rows(cell_id: int, done: FinishedCell) -> Iterable[dict[str, Any]]:
-    folds = [each.fit.importances for each in done.outcome.evaluations if each.fit.importances is not None]
+    folds = [each.fit.importances for each in done.result.evaluations if each.fit.importances is not None]
     if folds and done.work.key.train == done.work.key.test:
         for feature, importance in zip(done.features, np.mean(folds, axis=0).tolist(), strict=True):
             yield {"cell_id": cell_id, "feature": feature, "importance": importance}

@@ -52,11 +52,11 @@ def summarise_experiment(study: Storage, name: str | None, every_cell: bool = Fa
     queries = [
         each.format(id=experiment.id, metrics=_METRICS) for each in (_CHOSEN, _CELLS, _REASONS, _STANDING)
     ]
-    chosen, cells, reasons, standing = queries
+    chosen, cells, reasons, state_query = queries
     with snapshot(study, *queries) as duck:
         rows = ([] if every_cell else fetch_rows(duck, chosen)) or fetch_rows(duck, cells)
         skipped = duck.execute(reasons).fetchall()
-        [(state, older_method, simulated)] = duck.execute(standing).fetchall()
+        [(state, older_method, simulated)] = duck.execute(state_query).fetchall()
     caveats = []
     if state != "finished":
         advice = "" if state == "running" else f" {Command('experiment resume', 'Bring it up to date')}"

@@ -43,7 +43,7 @@ order by a.cohort, p.first_code, p.id, a.started_at, a.activity_id, w.start_s
 
 
 class ExperimentWindows:
-    """Every window of the people in some datasets, in participant order, calibrated as the recipe asks.
+    """Every window of the people in some datasets, in participant order, with any baseline correction.
 
     `stand_in` is a query to read in place of the feature recipe's relation.
     """
@@ -75,7 +75,7 @@ class ExperimentWindows:
         self._rows: dict[Pool, Bools] = {}
         self._assignments: dict[Pool, dict[int, int]] = {}
         if self.names:
-            self._calibrate()
+            self._correct_for_baseline()
         self._usable[ELAPSED] = ~np.isnan(self._columns[ELAPSED])
 
     def features(self, combination: str, *pools: Pool) -> tuple[str, ...]:
@@ -115,7 +115,7 @@ class ExperimentWindows:
             lost = (
                 ""
                 if self._scorable[self._inside(pool)].all()
-                else ", since its baselines calibrate and are not scored"
+                else ", since its baselines are used for baseline correction, and are not scored"
             )
             raise CannotRunError(f"{name} has only one class{lost}")
         return samples
@@ -145,7 +145,7 @@ class ExperimentWindows:
         return np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
 
     def _what_is_lacking(self, pool: Pool, signal: str) -> str:
-        name, inside, calibration = pool_name(pool), self._inside(pool), self.recipe.calibration
+        name, inside, correction = pool_name(pool), self._inside(pool), self.recipe.calibration
         if not inside.any():
             return f"{name} has no labelled, recorded activity as long as a window"
         if signal == ELAPSED:
@@ -153,23 +153,23 @@ class ExperimentWindows:
                 return f"{name} has no activity times"
         elif not self._columns[f"{signal}_usable"][inside].any():
             return f"{name} has no usable {signal.upper()}"
-        if calibration.against == "nothing" or self._usable[signal][self.rows(pool)].any():
+        if correction.against == "nothing" or self._usable[signal][self.rows(pool)].any():
             return f"{name} has no window in which all the signals needed are usable"
-        if calibration.against == "other-activities":
-            return f"no one in {name} has a second usable activity to calibrate against"
+        if correction.against == "other-activities":
+            return f"no one in {name} has a second usable activity for baseline correction"
         return (
-            f"no one in {name} has a usable activity named {calibration.baseline_activity!r} to calibrate "
-            "against (calibration.baseline_activity can name another)"
+            f"no one in {name} has a usable activity named {correction.baseline_activity!r} for baseline "
+            "correction (calibration.baseline_activity can name another)"
         )
 
-    def _calibrate(self) -> None:
-        calibration = self.recipe.calibration
+    def _correct_for_baseline(self) -> None:
+        correction = self.recipe.calibration
         X = np.column_stack([self._columns.pop(name) for name in self.names])
         X[~np.isfinite(X)] = np.nan
-        personal = calibration.against != "nothing"
-        X = self._relative_to_person(X) if personal else rescale(X, calibration, self.names)
+        personal = correction.against != "nothing"
+        X = self._relative_to_person(X) if personal else rescale(X, correction, self.names)
         self._columns.update(zip(self.names, X.T, strict=True))
-        if calibration.against == "baseline":
+        if correction.against == "baseline":
             self._scorable = ~self._columns["touches_baseline"]
 
     def _relative_to_person(self, X: Floats) -> Floats:

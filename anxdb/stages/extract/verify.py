@@ -25,7 +25,7 @@ from anxdb.stages.extract.run import find_stored_recipe
 
 TOLERANCE = 1e-6
 
-Row = dict[str, Any]
+StoredWindow = dict[str, Any]
 
 _SAMPLE = """
 select * from (from {relation} where ecg_usable order by hash(activity_id, start_s, $seed) limit $size)
@@ -79,8 +79,8 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
 
 
 def _with_beats(
-    study: Storage, recipe: FeatureRecipe, windows: Sequence[Row], cuts: dict[int, list[Cut]]
-) -> Iterator[tuple[Row, Ints]]:
+    study: Storage, recipe: FeatureRecipe, windows: Sequence[StoredWindow], cuts: dict[int, list[Cut]]
+) -> Iterator[tuple[StoredWindow, Ints]]:
     for activity_id, group in groupby(windows, lambda window: window["activity_id"]):
         rows = list(group)
         signals = load_signals(study.root, cuts[activity_id])

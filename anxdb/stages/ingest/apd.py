@@ -51,7 +51,7 @@ _SIGNAL_FILE = re.compile(r"(P\d+)_\w+\.csv", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ApdOptions:
-    """What APD's documents leave open. None means: as already stored, or as the readings suggest."""
+    """Settings that APD's documentation leaves open. None means: as stored, or inferred from the readings."""
 
     suds_threshold: int | None = None
     eda_unit: Literal["raw", "uS"] | None = None
@@ -83,7 +83,7 @@ def import_apd(
                         people[code] = _enter(batch, db, cohort, row, settings)
             batch.stop_if_problems()
             _file(batch, db, staged, people)
-        return batch.outcome
+        return batch.result
 
 
 def _sources(folder: Path, files: list[Path]) -> list[FileToImport]:
@@ -167,7 +167,7 @@ def _rate(db: Session, speech: Activity, rating: int, threshold: int | None) -> 
 
 
 def _file(batch: Batch, db: Session, staged: list[StagedRecording], people: dict[str, Participant]) -> None:
-    registry, recorded = RecordingFiler(batch, db), set()
+    filer, recorded = RecordingFiler(batch, db), set()
     refusals: dict[tuple[str | None, str], AnxdbError] = {}
     for each in staged:
         code = each.source.participant
@@ -175,7 +175,7 @@ def _file(batch: Batch, db: Session, staged: list[StagedRecording], people: dict
             if code not in people:
                 raise AnxdbError(f"{each.source.path}: {DETAILS_FILE} has no {code}. Move the file away.")
             try:
-                registry.file(each, people[code])
+                filer.file(each, people[code])
                 recorded.add((code, each.row.signal))
             except UnplacedError as error:
                 refusals.setdefault((code, each.row.signal), error)

@@ -64,7 +64,7 @@ class Batch:
 
     study: Storage
     files: NewFiles
-    outcome: ImportResult
+    result: ImportResult
     problems: list[AnxdbError] = field(default_factory=list)
 
     @contextmanager
@@ -84,7 +84,7 @@ class Batch:
 
     def note(self, *parts: str | Fix | AnxdbError) -> None:
         """Tell the user of something that does not stop the import."""
-        self.outcome.notices.append(AnxdbError(*parts))
+        self.result.notices.append(AnxdbError(*parts))
 
     def stop_if_problems(self) -> None:
         problems = _distinct(self.problems)
@@ -103,10 +103,10 @@ class Batch:
             before, last_event = _counts(db), _last_event(db)
             yield db
             self.stop_if_problems()
-            self.outcome.added = {noun: count - before[noun] for noun, count in _counts(db).items()}
-            self.outcome.changed = _last_event(db) != last_event
-            self.outcome.notices = _distinct(self.outcome.notices)
-            if self.outcome.dry_run:
+            self.result.added = {noun: count - before[noun] for noun, count in _counts(db).items()}
+            self.result.changed = _last_event(db) != last_event
+            self.result.notices = _distinct(self.result.notices)
+            if self.result.dry_run:
                 raise _DryRunError
 
 

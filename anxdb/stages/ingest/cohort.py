@@ -42,23 +42,23 @@ def import_cohort(
                     sources.append(_source(study, folder, row, order))
         staged = stage_all(batch, sources)
         with batch.writing() as db:
-            registry, clerk = (
+            filer, importer = (
                 RecordingFiler(batch, db),
                 SheetImporter(batch, db, ensure_cohort(db, name), dates),
             )
             for each in (each for each in staged if not each.is_flat):
                 code = fold_name(each.source.participant or "")
-                so_far = clerk.has_withdrawn_recordings.get(code, True)
-                clerk.has_withdrawn_recordings[code] = so_far and registry.is_withdrawn(each)
+                so_far = importer.has_withdrawn_recordings.get(code, True)
+                importer.has_withdrawn_recordings[code] = so_far and filer.is_withdrawn(each)
             for sheet_name in SHEET_KINDS:
                 if sheet_name in sheets:
-                    clerk.enter(sheet_name, sheets[sheet_name])
+                    importer.enter(sheet_name, sheets[sheet_name])
             for each in staged:
                 code = each.source.participant or ""
-                if fold_name(code) not in clerk.incomplete:
+                if fold_name(code) not in importer.incomplete:
                     with batch.at(each.source.place, each.source.columns), suppress(WithdrawnError):
-                        registry.file(each, clerk.participant(code))
-        return batch.outcome
+                        filer.file(each, importer.participant(code))
+        return batch.result
 
 
 def _load_sheets(batch: Batch, folder: Path, kinds: list[SheetKind]) -> dict[str, Sheet]:

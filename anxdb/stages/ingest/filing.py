@@ -27,7 +27,7 @@ SAMPLES_COMPARED = 1000
 
 
 class UnplacedError(AnxdbError):
-    """A sound recording for which the study has no place."""
+    """A readable recording that cannot be matched to a participant or an activity."""
 
 
 class RecordingFiler:
@@ -60,7 +60,7 @@ class RecordingFiler:
             own = activities_of(self.db, participant)
             activity = self._whole_activity(staged, participant, own)
             if stored := self._already_filed(staged, participant, activity):
-                self.batch.outcome.recordings.append(stored)
+                self.batch.result.recordings.append(stored)
                 return
             if activity is None or (activity.started_at and row.started_at):
                 self._check_times(row, participant, [activity] if activity else own)
@@ -71,14 +71,14 @@ class RecordingFiler:
         row.activity_id = activity.id if activity else None
         self.db.add(row)
         self._remember(row)
-        self.batch.outcome.recordings.append(row)
+        self.batch.result.recordings.append(row)
         rate = f" at {row.rate:.6g} Hz" if row.rate else ""
-        self.batch.outcome.placed.append(
+        self.batch.result.placed.append(
             f"{source.path}: {describe(row.duration_s)} of {row.signal.upper()}{rate} for {participant.code}"
         )
 
     def refuse_changes(self, staged: StagedRecording, copy: SignalFile) -> None:
-        """Importing a file again corrects nothing, so it must not seem to."""
+        """Refuse a stored file that is imported again with other settings, which would not be applied."""
         row, place = (
             staged.row,
             f"it is already under {self.db.get_one(Participant, copy.participant_id).code}",

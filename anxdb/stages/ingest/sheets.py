@@ -66,7 +66,7 @@ def import_sheet(
         with batch.writing() as db:
             open_cohort = find_cohort if cohort and name != "participants" else ensure_cohort
             SheetImporter(batch, db, open_cohort(db, cohort or DEFAULT_COHORT), dates).enter(name, sheet)
-        return batch.outcome
+        return batch.result
 
 
 def load_sheet(batch: Batch, path: Path, kind: SheetKind) -> Sheet:
@@ -136,7 +136,7 @@ class SheetImporter:
         self._close_sessions_after(last_session_id)
 
     def participant(self, code: str) -> Participant:
-        """The participant with that code. A refusal is remembered too, as it is slow to word."""
+        """The participant with that code. A failure is cached too, as its suggestions are slow to find."""
         if fold_name(code) not in self._people:
             try:
                 self._people[fold_name(code)] = find_participant(self.db, code, self.cohort.name)
@@ -243,7 +243,7 @@ class SheetImporter:
         return self._columns[key]
 
     def _close_sessions_after(self, last_session_id: int) -> None:
-        """A session first heard of in a sheet is over, and took place when its activities did."""
+        """Close the sessions that a sheet created, and date them by their activities."""
         spans = (
             select(LabSession, func.min(Activity.started_at), func.max(Activity.ended_at))
             .join(Activity, Activity.session_id == LabSession.id)

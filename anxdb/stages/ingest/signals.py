@@ -53,28 +53,28 @@ def import_signals(
     with importing(study, dry_run) as batch:
         staged = stage_all(batch, list(_sources(paths, model)))
         with batch.writing() as db:
-            registry, wearers = RecordingFiler(batch, db), Wearers(db, cohort)
+            filer, wearers = RecordingFiler(batch, db), Wearers(db, cohort)
             unplaced: list[AnxdbError] = []
             for each in staged:
                 with batch.at():
                     if participant:
-                        registry.file(each, find_participant(db, participant, cohort))
-                    elif copies := registry.copies(each):
+                        filer.file(each, find_participant(db, participant, cohort))
+                    elif copies := filer.copies(each):
                         with batch.at(str(each.source.path)):
-                            registry.refuse_changes(each, copies[0])
-                        batch.outcome.recordings.append(copies[0])
+                            filer.refuse_changes(each, copies[0])
+                        batch.result.recordings.append(copies[0])
                     else:
                         try:
-                            registry.file(each, wearers.of(each))
+                            filer.file(each, wearers.of(each))
                         except UnplacedError as error:
                             unplaced.append(error)
             if len(unplaced) == len(staged) and not batch.problems:
-                batch.problems += unplaced + batch.outcome.notices or [
+                batch.problems += unplaced + batch.result.notices or [
                     AnxdbError("No signal files were found there.")
                 ]
             for reason in unplaced:
                 batch.note("Not placed:", reason)
-        return batch.outcome
+        return batch.result
 
 
 def _sources(paths: Sequence[Path], model: FileToImport) -> Iterator[FileToImport]:

@@ -32,7 +32,7 @@ _SUBJECT_FILE = re.compile(r"(S\d+)(_\w+)?\.(pkl|txt)", re.IGNORECASE)
 
 
 @dataclass
-class _Subject:
+class _WesadParticipant:
     code: str
     details: Details
     stretches: list[tuple[int, datetime, datetime]] = field(default_factory=list)
@@ -61,9 +61,9 @@ def import_wesad(study: Storage, folder: Path, *, dry_run: bool = False) -> Impo
             with batch.at():
                 subjects += _stage_subject(batch, code, path, readmes.get(code))
         if not subjects and not batch.problems:
-            raise AnxdbError(f"{folder} holds no subject to import.", *indented(batch.outcome.notices))
+            raise AnxdbError(f"{folder} holds no subject to import.", *indented(batch.result.notices))
         with batch.writing() as db:
-            cohort, registry = ensure_cohort(db, COHORT), RecordingFiler(batch, db)
+            cohort, filer = ensure_cohort(db, COHORT), RecordingFiler(batch, db)
             for subject in subjects:
                 with batch.at():
                     participant = enrol_listed(
@@ -73,17 +73,17 @@ def import_wesad(study: Storage, folder: Path, *, dry_run: bool = False) -> Impo
                         task, label = CONDITIONS[condition]
                         log_activity(db, participant, task, None, start, end, label)
                     for each in subject.staged:
-                        registry.file(each, participant)
-        return batch.outcome
+                        filer.file(each, participant)
+        return batch.result
 
 
-def _stage_subject(batch: Batch, code: str, path: Path, readme: Path | None) -> list[_Subject]:
+def _stage_subject(batch: Batch, code: str, path: Path, readme: Path | None) -> list[_WesadParticipant]:
     with batch.study.read() as db:
         if is_withdrawn(db, COHORT, code):
             batch.note(f"{code} has withdrawn, and was passed over.")
             return []
     check_file(path)
-    subject = _Subject(code, _details(readme) if readme else Details())
+    subject = _WesadParticipant(code, _details(readme) if readme else Details())
     subject.staged = stage(batch, FileToImport(path, Hints(start=NOMINAL_START)), subject.read)
     if not subject.staged:
         batch.note(f"{path} holds no baseline, stress, amusement or meditation, and was passed over.")

@@ -15,7 +15,7 @@ views = Blueprint("answers", __name__)
 
 @views.before_request
 def _hand_over() -> None:
-    """Whoever holds this device now is a participant, so any member of staff is signed out of it."""
+    """Sign any member of staff out of this browser, since a participant now holds the device."""
     end_sign_in()
 
 

@@ -50,13 +50,13 @@ def open_new() -> Response:
 @views.get("/sessions/<id:session_id>")
 def show(session_id: int) -> str:
     with the_study().read() as db:
-        sitting = row(db, LabSession, session_id)
-        seated = [seat.participant_id for seat in sitting.seats]
+        lab_session = row(db, LabSession, session_id)
+        seated = [seat.participant_id for seat in lab_session.seats]
         recordings = select(SignalFile).where(SignalFile.participant_id.in_(seated)).order_by(SignalFile.id)
         return render_template(
             "session.html",
-            **_progress(db, sitting),
-            free_seat=min(sessions.free_seats(sitting.seats), default=None),
+            **_progress(db, lab_session),
+            free_seat=min(sessions.free_seats(lab_session.seats), default=None),
             notes=db.scalars(select(Note).filter_by(session_id=session_id).order_by(Note.id.desc())).all(),
             recordings=db.scalars(recordings).all(),
         )
@@ -72,23 +72,28 @@ def live(session_id: int) -> str:
 @form_on(show, views, "/sessions/<id:session_id>/seats")
 def take_seat(session_id: int) -> str:
     with saving() as db:
-        sitting = row(db, LabSession, session_id)
-        participant = enrol_from_form(db, sitting.cohort)
-        if not text("returning") and (code := sessions.earlier_session_code(db, participant, sitting)):
+        lab_session = row(db, LabSession, session_id)
+        participant = enrol_from_form(db, lab_session.cohort)
+        if not text("returning") and (code := sessions.earlier_session_code(db, participant, lab_session)):
             raise AnxdbError(
                 f"{participant.code} already sat in session {code}. If this is the same person, tick "
                 "“Has been here before”. If not, give them a code of their own."
             )
-        seat = sessions.seat(db, sitting, participant, None, text("ecg_device"), text("eda_device"))
+        seat = sessions.seat(db, lab_session, participant, None, text("ecg_device"), text("eda_device"))
     return f"{participant.code} is in seat {seat.number}."
 
 
 @form_on(show, views, "/sessions/<id:session_id>/seats/<id:participant_id>")
 def change_devices(session_id: int, participant_id: int) -> str:
     with saving() as db:
-        sitting = row(db, LabSession, session_id)
+        lab_session = row(db, LabSession, session_id)
         sessions.seat(
-            db, sitting, _seated(sitting, participant_id), None, text("ecg_device"), text("eda_device")
+            db,
+            lab_session,
+            _seated(lab_session, participant_id),
+            None,
+            text("ecg_device"),
+            text("eda_device"),
         )
     return "The devices were saved."
 
@@ -96,9 +101,9 @@ def change_devices(session_id: int, participant_id: int) -> str:
 @form_on(show, views, "/sessions/<id:session_id>/seats/<id:participant_id>/free")
 def free_seat(session_id: int, participant_id: int) -> str:
     with saving() as db:
-        sitting = row(db, LabSession, session_id)
-        if any(seat.participant_id == participant_id for seat in sitting.seats):
-            sessions.unseat(db, sitting, _seated(sitting, participant_id))
+        lab_session = row(db, LabSession, session_id)
+        if any(seat.participant_id == participant_id for seat in lab_session.seats):
+            sessions.unseat(db, lab_session, _seated(lab_session, participant_id))
     return "The seat is free."
 
 
@@ -119,19 +124,19 @@ def undo(session_id: int, press_id: int) -> None:
 def add_note(session_id: int) -> None:
     about = request.form.get("about", type=int)
     with saving() as db:
-        sitting = row(db, LabSession, session_id)
+        lab_session = row(db, LabSession, session_id)
         last = db.scalar(select(Note).filter_by(session_id=session_id).order_by(Note.id.desc()).limit(1))
         if not last or (last.text, last.participant_id) != (text("text"), about):
-            sessions.add_note(db, sitting, text("text"), _seated(sitting, about) if about else None)
+            sessions.add_note(db, lab_session, text("text"), _seated(lab_session, about) if about else None)
 
 
 @form_on(show, views, "/sessions/<id:session_id>/recordings")
 def upload(session_id: int) -> Response | None:
     whose = request.form.get("whose", type=int)
     with the_study().read() as db:
-        sitting = row(db, LabSession, session_id)
-        cohort, code = sitting.cohort.name, _seated(sitting, whose).code if whose else None
-    recordings = import_uploads(cohort, code, sitting.code)
+        lab_session = row(db, LabSession, session_id)
+        cohort, code = lab_session.cohort.name, _seated(lab_session, whose).code if whose else None
+    recordings = import_uploads(cohort, code, lab_session.code)
     is_one_person = len({recording.participant_id for recording in recordings}) == 1
     return go_to("recordings.show", recording_id=recordings[0].id) if is_one_person else None
 
@@ -148,11 +153,16 @@ def reopen(session_id: int) -> None:
         row(db, LabSession, session_id).closed_at = None
 
 
-def _progress(db: Session, sitting: LabSession) -> dict[str, object]:
-    run = turns.read_progress(db, sitting)
-    return {"sitting": sitting, "run": run, "turn": run.current(request.args.get("turn")), "now": now()}
+def _progress(db: Session, lab_session: LabSession) -> dict[str, object]:
+    run = turns.read_progress(db, lab_session)
+    return {
+        "lab_session": lab_session,
+        "run": run,
+        "turn": run.current(request.args.get("turn")),
+        "now": now(),
+    }
 
 
-def _seated(sitting: LabSession, participant_id: int) -> Participant:
-    seated = (seat.participant for seat in sitting.seats if seat.participant_id == participant_id)
+def _seated(lab_session: LabSession, participant_id: int) -> Participant:
+    seated = (seat.participant for seat in lab_session.seats if seat.participant_id == participant_id)
     return next(seated, None) or abort(404)
