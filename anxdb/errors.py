@@ -78,8 +78,8 @@ class AnxdbError(Exception):
         for part in self.parts:
             if text := part if isinstance(part, str) else wording(part):
                 message += text if text.startswith("\n") else separator + text
-                # A command line has no full stop, so what follows it would be copied as its arguments.
-                separator = "\n" if isinstance(part, Command) and not text.endswith(".") else " "
+                # A command line has no full stop, so what follows it would read as its arguments.
+                separator = ". " if isinstance(part, Command) and not text.endswith(".") else " "
         return message
 
     def at(self, place: object) -> Self:

@@ -106,8 +106,8 @@ def test_an_error_keeps_its_kind_and_fixes_when_placed_and_pickled():
     assert str(error) == "a.csv: it has no ECG. If one holds it, pass --column and --signal. Run: anxdb check"
 
 
-def test_nothing_follows_a_command_on_its_line():
+def test_a_sentence_after_a_command_is_set_apart():
     assert (
         str(AnxdbError(Command("check"), "Nothing was imported."))
-        == "Run: anxdb check\nNothing was imported."
+        == "Run: anxdb check. Nothing was imported."
     )

@@ -113,8 +113,8 @@ def test_a_withdrawn_person_is_never_brought_back(study, folder, run):
 
 def test_a_kill_just_before_the_commit_leaves_nothing_in_the_way(study, folder, run):
     script = (
-        "import os, sys; from anxdb.cli import main; from anxdb.stages.ingest.batch import Outcome;"
-        "Outcome.changed = property(fset=lambda self, value: value and os._exit(9)); main(sys.argv[1:])"
+        "import os, sys; from anxdb.cli import main; from anxdb.stages.ingest.batch import ImportResult;"
+        "ImportResult.changed = property(fset=lambda self, value: value and os._exit(9)); main(sys.argv[1:])"
     )
     killed = subprocess.run([sys.executable, "-c", script, "-C", study.root, "import", "cohort", folder])
     assert (killed.returncode, counts(study)) == (9, (0, 0, 0))

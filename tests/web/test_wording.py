@@ -12,7 +12,8 @@ def test_an_upload_that_needs_an_option_names_the_forms_field(seated):
     assert "--rate" not in page
 
 
-def test_every_field_that_an_error_can_name_is_in_the_upload_form(seated):
+def test_every_field_that_an_error_can_name_is_in_the_upload_form(seated, do_turn):
+    do_turn("1-all")
     page = seated.get("/sessions/1").text
     assert [label for label in FIELDS.values() if f"<label>{label}" not in page] == []
 
