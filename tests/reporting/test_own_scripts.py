@@ -3,12 +3,12 @@
 import shutil
 
 import pytest
+from anxdb.study import Study
 
 from anxdb import AnxdbError
 from anxdb.db.query import snapshot
 from anxdb.reporting.report import gather
 from anxdb.reporting.scripts import Script
-from anxdb.study import Study
 
 COUNT = (
     "select (select count(*) from features), (select count(*) from predictions), count(*) from participants"

@@ -4,12 +4,12 @@ import re
 from statistics import mean, stdev
 
 import pytest
+from anxdb.study import Study
 
 from anxdb.bundled import REPORTS
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.reporting.scripts import Script
-from anxdb.study import Study
 
 STAND_IN = """
 insert into record.experiments by name select 1 as id, 'paper' as name, '{{"choose_on": "test"}}' as recipe;
