@@ -12,7 +12,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from anxdb.db.storage import Storage, study_of
 from anxdb.db.tables.base import now
 from anxdb.db.tables.console import Account, SignIn, SignInAttempt
-from anxdb.errors import AnxdbError, suggest
+from anxdb.errors import AnxdbError, Command, suggest
 from anxdb.lab.text import clean_name
 
 MIN_PASSWORD_LENGTH = 10
@@ -37,10 +37,12 @@ def list_accounts(db: Session) -> dict[str, datetime]:
 
 
 def add_account(db: Session, name: str, password: str) -> Account:
-    """Let someone sign in."""
+    """Add a staff account."""
     name = _fold(clean_name(name, "account name"))
     if db.scalar(select(Account.id).filter_by(name=name)):
-        raise AnxdbError(f"There is already an account {name}. Set its password with: anxdb account passwd")
+        raise AnxdbError(
+            f"There is already an account {name}.", Command("account passwd", "Set its password")
+        )
     account = Account(name=name, password_hash=_hash_password(password))
     db.add(account)
     db.flush()
@@ -77,7 +79,7 @@ def sign_in(study: Storage, name: str, password: str, address: str) -> str:
 
 
 def admit(db: Session, account: Account) -> str:
-    """A new token for someone who has proved who they are."""
+    """Issue a sign-in token for an account whose password has been checked."""
     token = secrets.token_urlsafe()
     expires_at = now() + timedelta(hours=SIGN_IN_HOURS)
     db.execute(delete(SignInAttempt).filter_by(name_hash=_hash_name(db, account.name)))
@@ -87,13 +89,13 @@ def admit(db: Session, account: Account) -> str:
 
 
 def signed_in_name(db: Session, token: str) -> str | None:
-    """Whose token this is, while it lasts."""
+    """The account that a sign-in token belongs to, unless it has expired."""
     live = (SignIn.token_hash == _hash_token(token), SignIn.expires_at > now())
     return db.scalar(select(Account.name).join(SignIn).where(*live))
 
 
 def sign_out(db: Session, token: str) -> None:
-    """Make a token worthless."""
+    """Revoke a sign-in token."""
     db.execute(delete(SignIn).filter_by(token_hash=_hash_token(token)))
 
 
@@ -107,8 +109,8 @@ def _count_attempt(db: Session, name: str, address: str) -> None:
         or db.scalars(attempts.filter_by(address=address)).one() >= ATTEMPTS_PER_ADDRESS
     ):
         raise TooManyAttemptsError(
-            f"There have been too many attempts. Wait {LOCKOUT_MINUTES} minutes, or set a new password "
-            "with: anxdb account passwd"
+            f"There have been too many attempts. Wait {LOCKOUT_MINUTES} minutes.",
+            Command("account passwd", "Or set a new password"),
         )
     db.add(SignInAttempt(name_hash=name_hash, address=address))
 

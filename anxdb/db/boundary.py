@@ -1,11 +1,11 @@
-"""What lies inside a study's folder, however a path to it is spelt."""
+"""Whether a path lies inside a study's folder, allowing for links and relative paths."""
 
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 
 STORE = "store"
 # The record's journal goes by its name, with an ending.
@@ -29,7 +29,7 @@ def touches_study(root: Path, path: Path) -> bool:
 
 
 def is_studys_own(root: Path, path: Path) -> bool:
-    """Whether a file at `path` is, or would be taken for, a part of the study and not a user's file there."""
+    """Whether `path` is, or would be mistaken for, one of the study's own files."""
     parts = _linked_parts(root)
     for place in _places(path):
         if any(_is_within(place, part) for part in parts):
@@ -62,8 +62,9 @@ def check_stored_paths(root: Path, paths: Iterable[str]) -> None:
         links = links_in(folder) if plain else None
         if links is None or (name.casefold() in links and not _real(root / path).is_relative_to(store)):
             raise AnxdbError(
-                f"The record of {root} lists {path!r}, which leads outside its {STORE} folder, so the study "
-                "was not read. If that is a link, put the file in its place. If not: anxdb restore BACKUP"
+                f"The record of {root} lists {path!r}, which leads outside its {STORE} folder, so the "
+                "study was not read. If that is a link, put the file in its place.",
+                Command("restore BACKUP", "If not, restore a backup"),
             )
 
 
@@ -73,7 +74,7 @@ def _linked_parts(root: Path) -> list[Path]:
 
 
 def _places(path: Path) -> Iterator[Path]:
-    """A writer may replace a link, or write through it."""
+    """A path as given and with its link followed: a writer may replace a link, or write through it."""
     if path.is_symlink():
         yield _real(path.parent) / path.name
     yield _real(path)

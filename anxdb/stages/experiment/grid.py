@@ -6,13 +6,13 @@ from itertools import product
 from typing import NamedTuple
 
 from anxdb.db.tables.experiments import FINE_TUNED, Cell
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.stages.experiment.datasets import Datasets, Pool, pool_name
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 
 
 class CellKey(NamedTuple):
-    """A place in the grid."""
+    """What identifies a cell in an experiment's grid."""
 
     train: Pool
     test: Pool
@@ -57,7 +57,7 @@ def candidates(recipe: ExperimentRecipe, keys: Iterable[CellKey]) -> dict[tuple[
 
 
 def chosen_on(recipe: ExperimentRecipe, train: Pool, test: Pool, rivals: int) -> str:
-    """What the choice of model can go by. Folds of windows leave no people to hold out."""
+    """Which scores model selection can use. Folds of windows leave no people to hold out."""
     if recipe.choose_on == "test" or (train == test and not recipe.splits_people):
         return "test"
     return "training-people" if rivals > 1 else "declared"
@@ -65,7 +65,10 @@ def chosen_on(recipe: ExperimentRecipe, train: Pool, test: Pool, rivals: int) ->
 
 def _pairs(recipe: ExperimentRecipe, datasets: Datasets) -> list[tuple[Pool, Pool]]:
     if not datasets.filled:
-        raise AnxdbError("No dataset has an activity with both a label and a recording. See: anxdb status")
+        raise AnxdbError(
+            "No dataset has an activity with both a label and a recording.",
+            Command("status", "See what is missing"),
+        )
     everything: list[Pool] = [(name,) for name in datasets.filled]
     trains, tests = ([datasets.find(each) for each in typed] for typed in (recipe.train, recipe.test))
     if recipe.leave_one_cohort_out:

@@ -10,7 +10,7 @@ from anxdb.db.recipe_edits import with_edits
 from anxdb.db.staleness import Versions, cell_inputs, dataset_inputs, recipe_versions, settings_version
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import FINE_TUNED, Cell, Experiment
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command, Option
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab.text import clean_name
 from anxdb.stages.experiment.datasets import Datasets, pool_name
@@ -92,7 +92,7 @@ def check_estimators(plan: Plan) -> None:
         try:
             build(plan.recipe.estimators[name], plan.recipe.method, features=1)
         except AnxdbError as error:
-            raise AnxdbError(f"Recipe {plan.recipe.name}, estimators.{name}: {error}") from None
+            raise error.at(f"Recipe {plan.recipe.name}, estimators.{name}") from None
 
 
 def _inputs(
@@ -115,7 +115,7 @@ def _inputs(
 
 
 def _joined(experiment: Experiment, recipe: ExperimentRecipe, root: Path) -> ExperimentRecipe:
-    """The recipe with the stored experiment's own sets and estimators, once it is sure that they agree."""
+    """The recipe merged with the stored experiment's feature sets and estimators, which must not conflict."""
     old = with_edits(stored_recipe(experiment).values(), experiment.origin, recipe.folder, root)
     old, new = old | {"features": Path(old["features"]).name.removesuffix(".toml")}, recipe.values()
     differing = [key for key in (*type(recipe.method).model_fields, "features") if old[key] != new[key]] + [
@@ -127,7 +127,9 @@ def _joined(experiment: Experiment, recipe: ExperimentRecipe, root: Path) -> Exp
     if differing:
         raise AnxdbError(
             f"Experiment {experiment.name!r} was run with other settings ({', '.join(differing)}), and two "
-            "methods cannot share one. Pass another --name, or first remove it with: anxdb experiment delete"
+            "methods cannot share one.",
+            Option("name", verb="pass another"),
+            Command("experiment delete", "Or first remove it"),
         )
     return recipe.changed(sets=old["sets"] | new["sets"], estimators=old["estimators"] | new["estimators"])
 

@@ -14,7 +14,7 @@ from anxdb.db.query import query_rows
 from anxdb.db.staleness import makes_same_features
 from anxdb.db.storage import Storage
 from anxdb.db.traces import load_signals
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.features.hrv import AnalysedBeats
 from anxdb.features.inputs import Signals
 from anxdb.features.recipe import FeatureRecipe
@@ -25,7 +25,7 @@ from anxdb.stages.extract.run import find_stored_recipe
 
 TOLERANCE = 1e-6
 
-Row = dict[str, Any]
+StoredWindow = dict[str, Any]
 
 _SAMPLE = """
 select * from (from {relation} where ecg_usable order by hash(activity_id, start_s, $seed) limit $size)
@@ -53,7 +53,7 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
         stored, cuts = find_stored_recipe(db, recipe), read_cuts(db)
     if stored is None or not makes_same_features(stored, recipe.values()):
         raise AnxdbError(
-            f"There are no current {recipe.name} features to verify. Run: anxdb extract {recipe.name}"
+            f"There are no current {recipe.name} features to verify.", Command(f"extract {recipe.name}")
         )
     sample = _SAMPLE.format(relation=sql_name(recipe.relation))
     windows = query_rows(study, sample, {"seed": seed, "size": size})
@@ -67,7 +67,8 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
     if not found:
         raise AnxdbError(
             f"No window of {recipe.relation} has usable ECG or RR intervals with {FEWEST_BEATS} beats or "
-            "more, so there is nothing to verify. See: anxdb status"
+            "more, so there is nothing to verify.",
+            Command("status", "See what is missing"),
         )
     return [
         Agreement(
@@ -78,8 +79,8 @@ def verify(study: Storage, recipe: FeatureRecipe, size: int, seed: int) -> list[
 
 
 def _with_beats(
-    study: Storage, recipe: FeatureRecipe, windows: Sequence[Row], cuts: dict[int, list[Cut]]
-) -> Iterator[tuple[Row, Ints]]:
+    study: Storage, recipe: FeatureRecipe, windows: Sequence[StoredWindow], cuts: dict[int, list[Cut]]
+) -> Iterator[tuple[StoredWindow, Ints]]:
     for activity_id, group in groupby(windows, lambda window: window["activity_id"]):
         rows = list(group)
         signals = load_signals(study.root, cuts[activity_id])
@@ -87,8 +88,9 @@ def _with_beats(
         for row in rows:
             if row["start_s"] not in beats:
                 raise AnxdbError(
-                    f"{row['participant']}, {row['activity']}: the window at {row['start_s']:g} s is stored "
-                    "as usable, but its recording no longer gives it. Run: anxdb check"
+                    f"{row['participant']}, {row['activity']}: the window at {row['start_s']:g} s is "
+                    "stored as usable, but its recording no longer gives it.",
+                    Command("check"),
                 )
             yield row, beats[row["start_s"]]
 

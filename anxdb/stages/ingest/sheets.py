@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from anxdb.db.storage import Storage
 from anxdb.db.tables.activities import Activity, Item
 from anxdb.db.tables.people import Cohort, LabSession, Participant
-from anxdb.errors import AnxdbError
+from anxdb.errors import AnxdbError, Command
 from anxdb.lab.activities import find_activity, log_activity
 from anxdb.lab.cohorts import DEFAULT_COHORT, ensure_cohort, find_cohort
 from anxdb.lab.identity import fold_name
@@ -66,7 +66,7 @@ def import_sheet(
         with batch.writing() as db:
             open_cohort = find_cohort if cohort and name != "participants" else ensure_cohort
             SheetImporter(batch, db, open_cohort(db, cohort or DEFAULT_COHORT), dates).enter(name, sheet)
-        return batch.outcome
+        return batch.result
 
 
 def load_sheet(batch: Batch, path: Path, kind: SheetKind) -> Sheet:
@@ -121,22 +121,22 @@ class SheetImporter:
             code, known_problems = row.named.get("participant", ""), len(self.batch.problems)
             if name == "responses" and fold_name(code) in self.incomplete:
                 continue
-            with self.batch.at(row.place):
+            with self.batch.at(row.place, SHEET_KINDS[name].columns):
                 try:
                     check_row(row, SHEET_KINDS[name])
                     enter_row[name](row)
                 except WithdrawnError as error:
-                    doubt = f" {error}" * isinstance(error, WithdrawnElsewhereError)
-                    self.batch.note(f"{code} has withdrawn, and was passed over.{doubt}")
+                    doubt = error if isinstance(error, WithdrawnElsewhereError) else ""
+                    self.batch.note(f"{code} has withdrawn, and was passed over.", doubt)
                 except _SheetError as error:
-                    self.batch.problems.append(str(error))
+                    self.batch.problems.append(AnxdbError(*error.args))
                     return
             if name == "activities" and len(self.batch.problems) > known_problems:
                 self.incomplete.add(fold_name(code))
         self._close_sessions_after(last_session_id)
 
     def participant(self, code: str) -> Participant:
-        """The participant with that code. A refusal is remembered too, as it is slow to word."""
+        """The participant with that code. A failure is cached too, as its suggestions are slow to find."""
         if fold_name(code) not in self._people:
             try:
                 self._people[fold_name(code)] = find_participant(self.db, code, self.cohort.name)
@@ -210,7 +210,8 @@ class SheetImporter:
             if stored and value and str(stored).casefold() != str(value).casefold():
                 raise AnxdbError(
                     f"{participant.code}'s seat in session {session.code} already has the {name} {stored}, "
-                    f"not {value}. If the stored value is wrong, change it with: anxdb session seat"
+                    f"not {value}.",
+                    Command("session seat", "If the stored value is wrong, change it"),
                 )
         seat(self.db, session, participant, number, cells.get("ecg_device"), cells.get("eda_device"))
 
@@ -242,7 +243,7 @@ class SheetImporter:
         return self._columns[key]
 
     def _close_sessions_after(self, last_session_id: int) -> None:
-        """A session first heard of in a sheet is over, and took place when its activities did."""
+        """Close the sessions that a sheet created, and date them by their activities."""
         spans = (
             select(LabSession, func.min(Activity.started_at), func.max(Activity.ended_at))
             .join(Activity, Activity.session_id == LabSession.id)
