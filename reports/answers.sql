@@ -6,8 +6,7 @@
 select
     train as "Train",
     test as "Test",
-    format('{:.2f}', auroc) || coalesce(format(' ({:.2f} to {:.2f})', auroc_low, auroc_high), '')
-        as "AUROC (95% interval)",
+    format_estimate(auroc, format('{:.2f} to {:.2f}', auroc_low, auroc_high)) as "AUROC (95% interval)",
     format('{:.0f}% {}', 100 * recall_anxious, positive_class) as "Recall · First class",
     format('{:.0f}% {}', 100 * recall_non_anxious, negative_class) as "Recall · Second class",
     classifier || ' on ' || feature_sets || if(agreement < 1, ' (varies by fold)', '') as "Model",

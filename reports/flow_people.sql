@@ -24,17 +24,14 @@ reached as (
         and coalesce(list_contains(from_json(d.activity_names, '["varchar"]'), a.activity), true)
     group by all
 )
-select place, dataset, unnest([0, step]) as step from reached;
-
 select
+    step as row_place,
     [
         'Enrolled', 'Lost: excluded by staff', 'Lost: did not do the activity', 'Lost: no label', 'Lost: no recording',
         'Lost: no window (too short, or not extracted)', 'Lost: no usable window', 'Analysed'
     ][step + 1] as "People",
-    * exclude (step)
-from (
-    pivot shown on dataset in (select dataset from shown group by all order by min(place))
-    using count(*)
-    group by step
-)
-order by step
+    place as column_place, dataset as heading, count(*) as cell
+from (select place, dataset, unnest([0, step]) as step from reached)
+group by all;
+
+-- include: pivot empty=0

@@ -11,23 +11,23 @@ with counts as (
     group by all
 ),
 by_set as (
-    select feature_set, list((dataset, lost_to, windows) order by place, lost_to) as fates from counts group by all
+    select feature_set, list((dataset, lost_to, windows) order by place, lost_to) as losses from counts group by all
 ),
 alike as (
     select min(feature_set) as feature_set, string_agg(feature_set, ', ' order by feature_set) as sets
     from by_set
-    group by fates
+    group by losses
+),
+steps as (
+    select sets, place, dataset, windows,
+        unnest([0, if(lost_to is null, 2, 1)]) as step,
+        unnest(['Cut', coalesce('Lost: ' || replace(lost_to, ', no signal', ' was not recorded'), 'Analysed')]) as name
+    from counts
+    join alike using (feature_set)
 )
-select sets, place, dataset, windows,
-    unnest([0, if(lost_to is null, 2, 1)]) as step,
-    unnest(['Cut', coalesce('Lost: ' || replace(lost_to, ', no signal', ' was not recorded'), 'Analysed')]) as fate
-from counts
-join alike using (feature_set);
+select dense_rank() over (order by sets, step, name) as row_place, if(step = 0, sets, '') as "Feature sets",
+    name as "Windows", place as column_place, dataset as heading, sum(windows)::bigint as cell
+from steps
+group by sets, step, name, place, dataset;
 
-select if(step = 0, sets, '') as "Feature sets", fate as "Windows", * exclude (sets, step, fate)
-from (
-    pivot shown on dataset in (select dataset from shown group by all order by min(place))
-    using coalesce(sum(windows), 0)::bigint
-    group by sets, step, fate
-)
-order by sets, step, fate
+-- include: pivot empty=0

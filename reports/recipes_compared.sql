@@ -4,7 +4,7 @@
 -- Left out if empty: it needs up-to-date experiments of the paper and the default recipe, on the same datasets.
 
 with best as (
-    select *, format('({:.2f}, {:.2f}, {:.2f})', auroc, 100 * recall_anxious, 100 * recall_non_anxious) as tuple
+    select *, format_result(auroc, recall_anxious, recall_non_anxious, null) as tuple
     from choices
     where overall and auroc is not null and not stale
 )
@@ -15,7 +15,8 @@ select
     p.classifier || ' on ' || p.feature_sets as "Paper · Model",
     d.tuple as "Default · Result",
     d.classifier || ' on ' || d.feature_sets as "Default · Model",
-    format('{:+.2f}', round(d.auroc - p.auroc, 2) + 0) as "Change in AUROC"
+    if(round(d.auroc - p.auroc, 2) < 0, format_estimate(round(d.auroc - p.auroc, 2), null),
+        format_change(d.auroc - p.auroc)) as "Change in AUROC"
 from best p
 join best d using (train, test)
 join reported_recipes on paper_id = p.experiment_id and default_id = d.experiment_id

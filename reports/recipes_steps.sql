@@ -5,6 +5,7 @@
 -- $classes
 -- Left out if empty: it needs up-to-date experiments of the paper and the default recipe, on the same datasets.
 
+create or replace temp table shown as
 with steps as (
     select step, change, train, test, auroc, recall_anxious
     from recipe_steps
@@ -28,13 +29,9 @@ means as (
         unnest(['AUROC', 'First recall (%)']) as measure, unnest([avg(auroc), 100 * avg(recall_anxious)]) as value
     from complete
     group by step, change, design
-),
-cells as (
-    select step, change as "Change", design || ' · ' || measure as heading, format('{:.2f}', value)
-        || coalesce(format(' ({:+.2f})', round(value - lag(value) over in_order, 2) + 0), '') as cell
-    from means
-    window in_order as (partition by design, measure order by step)
 )
-select * exclude (step)
-from (pivot cells on heading using first(cell) group by step, "Change")
-order by step
+select step as row_place, change as "Change", 0 as column_place, design || ' · ' || measure as heading,
+    format_estimate(value, format_change(value - lag(value) over (partition by design, measure order by step))) as cell
+from means;
+
+-- include: pivot

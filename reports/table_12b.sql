@@ -4,13 +4,10 @@
 -- Left out if empty: the recipe asks for no fine-tuning, or none could run.
 
 create or replace temp table shown as
-select
-    train, 'Fine-tuned on · ' || test as heading,
-    format('({:.2f}, {:.2f}, {:.2f})', auroc, 100 * recall_anxious, 100 * recall_non_anxious) as tuple
+select 0 as row_place, train as "Train", 0 as column_place, 'Fine-tuned on · ' || test as heading,
+    format_result(auroc, recall_anxious, recall_non_anxious, null) as cell
 from fine_tuning
 join reported_experiment using (experiment_id)
 where auroc is not null;
 
-select train as "Train", * exclude (train)
-from (pivot shown on heading using coalesce(first(tuple), '-') group by train)
-order by train
+-- include: pivot

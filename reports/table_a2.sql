@@ -3,21 +3,14 @@
 -- Each row named Mean (SD) summarises the means above it that combine the same number of sets.
 -- Left out if empty: there is no Table 8.
 
-create or replace temp table shown as
-with means as (select * from reported_means where design = 'across activities')
-select measure_place, measure, set_count as place, replace(feature_sets, '+', ' + ') as sets, mean, sd from means
-union all
-select distinct measure_place, measure, 0, 'Baseline', chance, 0 from means
-union all
-select measure_place, measure, set_count + 0.5, 'Mean (SD)', avg(mean), stddev_samp(mean)
+create or replace temp table selected as
+with means as (from reported_means where design = 'across activities')
+from means
+union all by name
+select set_count + 0.5 as set_count, 'Mean (SD)' as feature_sets, measure_place, measure, chance,
+    avg(mean) as mean, stddev_samp(mean) as sd
 from means
 group by all
 having count(*) > 1;
 
-select sets as "Feature set", * exclude (place, sets)
-from (
-    pivot shown on measure in (select measure from shown group by all order by min(measure_place))
-    using coalesce(first(format('{:.2f}', mean) || coalesce(format(' ({:.2f})', sd), '')), '-')
-    group by place, sets
-)
-order by place, sets
+-- include: means

@@ -2,16 +2,6 @@
 -- Mean (sample SD) of each row of Table 11, without its empty cells.
 -- Left out if empty: there is no Table 11.
 
-create or replace temp table shown as
-with means as (select * from reported_means where design = 'from outside')
-select measure_place, measure, set_count as place, replace(feature_sets, '+', ' + ') as sets, mean, sd from means
-union all
-select distinct measure_place, measure, 0, 'Baseline', chance, 0 from means;
+create or replace temp table selected as from reported_means where design = 'from outside';
 
-select sets as "Feature set", * exclude (place, sets)
-from (
-    pivot shown on measure in (select measure from shown group by all order by min(measure_place))
-    using coalesce(first(format('{:.2f}', mean) || coalesce(format(' ({:.2f})', sd), '')), '-')
-    group by place, sets
-)
-order by place, sets
+-- include: means

@@ -10,7 +10,7 @@ from anxdb.api.queries import Queries
 from anxdb.paths import PathLike
 
 if TYPE_CHECKING:
-    from anxdb.reporting.export import Format
+    from anxdb.reporting.export_formats import ExportFormat
 
 
 class Reports(Queries):
@@ -29,12 +29,16 @@ class Reports(Queries):
         --------
         >>> study.report(tables_only=True)
         """
-        from anxdb.reporting.write import report
+        from anxdb.reporting.report import report
 
         return report(self, experiment, Path(out) if out else None, figures=not tables_only)
 
     def export(
-        self, path: PathLike | None = None, *, format: Format | None = None, only: str | Sequence[str] = ()
+        self,
+        path: PathLike | None = None,
+        *,
+        format: ExportFormat | None = None,
+        only: str | Sequence[str] = (),
     ) -> Path:
         """Copy the relations out, for R, DBeaver or the duckdb CLI. The copy holds participants' data.
 
@@ -48,6 +52,6 @@ class Reports(Queries):
         --------
         >>> study.export("for-r", format="parquet", only=["features", "results"])
         """
-        from anxdb.reporting.export_study import export
+        from anxdb.reporting.export import export
 
         return export(self, Path(path) if path else None, format, [only] if isinstance(only, str) else only)

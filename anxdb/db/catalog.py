@@ -11,6 +11,7 @@ from pathlib import Path
 
 from anxdb.features.definitions import MODALITIES
 from anxdb.features.kind import Modality
+from anxdb.learning.choice import SQL_RANKINGS
 
 _COLUMN_COMMENT = re.compile(r"^-- (\w+): (.+)$", re.MULTILINE)
 
@@ -39,6 +40,7 @@ def scripted_relations() -> dict[str, Relation]:
 
 def _for_each_signal(script: str) -> str:
     repeats = {
+        **{f"{{{name}}}": [SQL_RANKINGS] for name in SQL_RANKINGS},
         "{modality}": [{"modality": each.name, "title": each.title} for each in MODALITIES.values()],
         "{quality}": [
             {"quality": column.name, "meaning": column.meaning, "stored": _stored_quality(each, place)}

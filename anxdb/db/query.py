@@ -15,6 +15,7 @@ import duckdb
 from anxdb.db.boundary import STORE
 from anxdb.db.catalog import sql_name
 from anxdb.db.sources import copy_table, table_names, views_of
+from anxdb.db.sql_functions import define_functions
 from anxdb.db.sql_guard import FREE_SETTINGS, Parameters, confine, run_all_but_last
 from anxdb.db.sql_reads import EVERY, SCHEMAS, relations_read
 from anxdb.db.storage import Storage
@@ -51,6 +52,7 @@ def snapshot(
             tables = {name: copy_table(db, name) for name, script in needed.items() if script is None}
             files = files_named(db)
         try:
+            define_functions(duck, [*queries, *needed.values()] if queries else None)
             for name, script in needed.items():
                 if script is None:
                     tables[name](duck)

@@ -1,9 +1,18 @@
-"""The rule of section 6.3 of Sahu, Gupta and Lone (2025) for the best classifier and feature set."""
+"""The rule of section 6.3 of Sahu, Gupta and Lone (2025) for the best classifier and feature set.
+
+Experiments apply it in Python and reports in SQL, both from the rankings here.
+"""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LEAST_RECALL_NON_ANXIOUS = 0.5
+
+# Each ranking lists what is compared, in order. A minus sign puts the highest first.
+BEST_CLASSIFIER = ("-recall_anxious", "-auroc", "classifier")
+BEST_FEATURE_SET = ("-auroc", "-recall_anxious", "feature_sets")
+# For when no result may have a say: the first classifier on the most feature sets.
+FIXED_MODEL = ("-set_count", "feature_sets", "classifier")
 
 
 class Candidate(NamedTuple):
@@ -21,11 +30,31 @@ def best_classifiers(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
     """
     qualified = [each for each in candidates if each.recall_non_anxious >= LEAST_RECALL_NON_ANXIOUS]
     best: dict[str, Candidate] = {}
-    for each in sorted(qualified, key=lambda each: (-each.recall_anxious, -each.auroc, each.classifier)):
+    for each in sorted(qualified, key=lambda each: _sort_key(each, BEST_CLASSIFIER)):
         best.setdefault(each.feature_sets, each)
     return best
 
 
 def best_overall(winners: Iterable[Candidate]) -> Candidate | None:
     """The highest AUROC among the feature sets' best classifiers. A tie goes to the higher anxious recall."""
-    return min(winners, key=lambda each: (-each.auroc, -each.recall_anxious, each.feature_sets), default=None)
+    return min(winners, key=lambda each: _sort_key(each, BEST_FEATURE_SET), default=None)
+
+
+def _sort_key(candidate: Candidate, ranking: Iterable[str]) -> list[Any]:
+    return [-getattr(candidate, key[1:]) if key[0] == "-" else getattr(candidate, key) for key in ranking]
+
+
+def _order_by(ranking: Iterable[str], **expressions: str) -> str:
+    return ", ".join(
+        expressions.get(name := key.lstrip("-"), name) + " desc" * (key != name) for key in ranking
+    )
+
+
+# What `{name}` stands for in a relation's script.
+SQL_RANKINGS = {
+    # A reader sees two decimals, so AUROCs that print alike tie; and a table lists fewer sets first.
+    "best_as_printed": _order_by(
+        BEST_FEATURE_SET, auroc="auroc::decimal(3, 2)", feature_sets="set_count, feature_sets"
+    ),
+    "fixed_model": _order_by(FIXED_MODEL, set_count="len(string_split(feature_sets, '+'))"),
+}

@@ -67,7 +67,7 @@ def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
         tally += f" ({len(tested) - len(judged)} more had too few people to judge)"
     if not wins:
         return f"No evidence that it does: {tally}."
-    if _luck(len(wins), len(judged)) > 0.05:
+    if _chance_of_wins(len(wins), len(judged)) > 0.05:
         return f"Little evidence that it does: {tally}, which luck alone could give."
     if all(each["shares_people"] for each in wins):
         return f"Shown only on the people it was trained on: {tally}."
@@ -87,7 +87,7 @@ def _control_matches(win: AnswerRow) -> bool:
     return bool((win["control_auroc"] or 0) >= win["auroc_low"])
 
 
-def _luck(wins: int, tests: int) -> float:
+def _chance_of_wins(wins: int, tests: int) -> float:
     """The chance of this many wins or more, were the tests independent and every model guessing."""
     fewer = (
         comb(tests, k) * FALSE_ALARMS**k * (1 - FALSE_ALARMS) ** (tests - k) for k in range(min(wins, 50))

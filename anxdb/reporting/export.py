@@ -1,73 +1,68 @@
-"""Copying the relations out of a study, for programs that do not have anxdb."""
+"""Exporting a study's relations, and noting where the copy went."""
 
-import csv
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from tempfile import TemporaryDirectory
 
-import duckdb
+from anxdb.db.disk import INCOMPLETE, new_folder
+from anxdb.db.locks import exclusively
+from anxdb.db.outside_copies import record_copy
+from anxdb.db.query import relation_names, snapshot
+from anxdb.db.storage import Storage
+from anxdb.errors import AnxdbError, Command, Option, suggest
+from anxdb.reporting.export_formats import ExportFormat, write_database, write_folder
 
-from anxdb.db.catalog import sql_name, sql_text
-from anxdb.db.disk import PRIVATE_FILE
-from anxdb.errors import AnxdbError
-from anxdb.reporting.dictionary import describe_columns, describe_relation
-from anxdb.spreadsheet import FORMULA_PATTERN
-
-Format = Literal["duckdb", "parquet", "csv"]
-
-# A file in DuckDB 2's own format does not open in the 1.x clients that R and DBeaver may carry.
-STORAGE_VERSION = "v1.0.0"
-DICTIONARY = "data_dictionary.csv"
-# Left to itself, DuckDB keeps all that it writes in memory, up to most of the machine's.
-_BOUND_MEMORY = "set threads = 2; set memory_limit = '2GB'"
+# These only lay out one experiment for the report scripts.
+_LAYOUT_PREFIX = "reported_"
 
 
-def write_database(duck: duckdb.DuckDBPyConnection, relations: Sequence[str], path: Path) -> None:
-    """A new DuckDB file with a commented table for each relation."""
-    duck.execute(_BOUND_MEMORY)
-    duck.execute(f"attach {sql_text(path)} as exported (storage_version {sql_text(STORAGE_VERSION)})")
-    for name in relations:
-        table = f"exported.{sql_name(name)}"
-        duck.execute(f"create table {table} as from {sql_name(name)}")
-        comments = [
-            f"comment on column {table}.{sql_name(column)} is {sql_text(meaning)}"
-            for column, meaning in describe_columns(name, duck.table(table).columns).items()
-        ]
-        duck.execute(
-            ";".join([f"comment on table {table} is {sql_text(describe_relation(name))}", *comments])
+def export(
+    study: Storage, path: Path | None = None, kind: ExportFormat | None = None, only: Sequence[str] = ()
+) -> Path:
+    """Copy the relations, or `only` some, to a new DuckDB file or folder, by default beside the study."""
+    kind = kind or _format_of(path)
+    path = (path or _default_path(study, kind)).resolve()
+    relations = _relations(study, only)
+    # The backup lock keeps a withdrawal out until the copy is on record, so that the withdrawal lists it.
+    with exclusively(study.root, "backup"), snapshot(study, *relations) as duck:
+        if kind != "duckdb":
+            with new_folder(path) as draft:
+                write_folder(duck, relations, draft, kind)
+                record_copy(study, "export", path)
+            return path
+        if path.exists():
+            raise AnxdbError(f"{path} already exists, and was left as it is. Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # DuckDB insists on creating its file and log itself, so they are kept private by their folder.
+        with TemporaryDirectory(INCOMPLETE, f"{path.name}-", dir=path.parent) as folder:
+            write_database(duck, relations, draft := Path(folder) / "export.duckdb")
+            record_copy(study, "export", path)
+            draft.rename(path)
+    return path
+
+
+def _format_of(path: Path | None) -> ExportFormat:
+    if path and path.suffix.lower() in (".csv", ".parquet", ".xlsx"):
+        raise AnxdbError(
+            f"{path} cannot hold every relation.",
+            Option("format", "csv or parquet", when="For a folder of files"),
+            Command("sql QUERY --format csv --out FILE", "Save one query's rows"),
         )
-    duck.execute("detach exported")
-    path.chmod(PRIVATE_FILE)
+    return "duckdb"
 
 
-def write_files(
-    duck: duckdb.DuckDBPyConnection, relations: Sequence[str], folder: Path, kind: Format
-) -> None:
-    """A Parquet or CSV file for each relation, and a dictionary of their columns."""
-    duck.execute(_BOUND_MEMORY)
-    dictionary = [("relation", "column", "type", "meaning")]
-    for name in relations:
-        if not name.isidentifier():
+def _default_path(study: Storage, kind: ExportFormat) -> Path:
+    name = f"{study.root.name}-export-{datetime.now(study.timezone):%Y%m%d-%H%M%S}"
+    return study.root.with_name(f"{name}.duckdb" if kind == "duckdb" else f"{name}-{kind}")
+
+
+def _relations(study: Storage, only: Sequence[str]) -> list[str]:
+    known = relation_names(study)
+    for name in only:
+        if name.lower() not in known:
             raise AnxdbError(
-                f"The record names a relation {name!r}, which cannot be a file's name, so nothing was "
-                "exported. Name the others with --only."
+                f"There is no relation {name!r}, so nothing was exported. {suggest(name, known)}"
             )
-        types = {row[0]: row[1] for row in duck.execute(f"describe {sql_name(name)}").fetchall()}
-        columns = ", ".join(
-            _escape_formulas(column) if kind == "csv" and stored == "VARCHAR" else sql_name(column)
-            for column, stored in types.items()
-        )
-        target = sql_text(folder / f"{name}.{kind}")
-        duck.execute(f"copy (select {columns} from {sql_name(name)}) to {target} (format {kind})")
-        meanings = describe_columns(name, list(types))
-        dictionary.append((name, "", "", describe_relation(name)))
-        dictionary += [(name, column, stored, meanings.get(column, "")) for column, stored in types.items()]
-    with (folder / DICTIONARY).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(dictionary)
-    for path in folder.iterdir():
-        path.chmod(PRIVATE_FILE)
-
-
-def _escape_formulas(column: str) -> str:
-    name = sql_name(column)
-    return f"if(regexp_matches({name}, {sql_text(FORMULA_PATTERN)}), '''' || {name}, {name}) as {name}"
+    wanted = {name.lower() for name in only}
+    return [name for name in known if name in wanted or not (wanted or name.startswith(_LAYOUT_PREFIX))]

@@ -1,15 +1,15 @@
 """index.html: the whole report in one file, with no script and nothing to fetch."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anxdb.reporting.answer import answer
-from anxdb.reporting.facts import Facts
-from anxdb.reporting.table import Table
-from anxdb.reporting.wording import listed, methods
+from anxdb.reporting.contents import ReportContents
+from anxdb.reporting.methods import methods
+from anxdb.reporting.wording import listed
 from anxdb.versions import RELEASE
 
 SECTIONS = {
@@ -31,16 +31,11 @@ OWN_SECTION = "This study's tables"
 _NAMING_COLUMNS = {"participant", "person", "p1", "p2", "p3"}
 
 
-def to_page(
-    facts: Facts,
-    tables: Sequence[Table],
-    figures: Sequence[Table],
-    pictures: Mapping[str, bytes],
-    left_out: Sequence[tuple[str, str]],
-) -> bytes:
+def to_page(report: ReportContents, pictures: Mapping[str, bytes]) -> bytes:
     """The page. `pictures` holds each figure's PNG."""
+    reported, tables = report.reported, report.tables
     naming = [table for table in tables if _NAMING_COLUMNS & set(map(str.lower, table.columns))]
-    shown = {each.name: each for each in (*tables, *figures) if each not in naming}
+    shown = {each.name: each for each in (*tables, *report.figures) if each not in naming}
     sections = {
         title: [shown.pop(name) for name in names if name in shown] for title, names in SECTIONS.items()
     }
@@ -54,14 +49,17 @@ def to_page(
         lstrip_blocks=True,
     )
     page = environment.get_template("index.html").render(
-        facts=facts,
-        answer=answer(facts.answers),
-        simulated=listed(facts.simulated),
+        reported=reported,
+        answer=answer(reported.answers),
+        simulated=listed(reported.simulated),
         sections={title: items for title, items in sections.items() if items or title == "Answer"},
         pictures={name: b64encode(picture).decode() for name, picture in pictures.items()},
-        left_out=[*left_out, *kept_off],
-        methods=methods(facts),
-        recipes={"Experiment recipe": _toml(facts.recipe), "Feature recipe": _toml(facts.feature_recipe)},
+        left_out=[*report.left_out, *kept_off],
+        methods=methods(reported),
+        recipes={
+            "Experiment recipe": _toml(reported.recipe),
+            "Feature recipe": _toml(reported.feature_recipe),
+        },
         version=RELEASE,
     )
     return page.encode()

@@ -10,19 +10,24 @@ from typing import Any, Self
 
 import duckdb
 
+from anxdb.bundled import REPORTS
 from anxdb.db.sql_guard import running_script
-from anxdb.errors import AnxdbError
-from anxdb.reporting.table import Table
+from anxdb.errors import AnxdbError, Command
+from anxdb.reporting.table import ReportTable
 
 MAX_ROWS = 10_000
 _NUMBERED = re.compile(r"((?:Table|Figure) [\w.]+)\. (.*)")
+_INCLUDE = re.compile(r"^-- include: (\w+)(?: empty=(.+))?$", re.MULTILINE)
 _IF_EMPTY = "Left out if empty:"
 _NO_FILES = "A report script may read the study's relations, but may not open a file."
 
 
 @dataclass(frozen=True)
-class Script:
-    """`number` is such as "Table 7", or empty. `why_empty` explains a script that gives no rows."""
+class ReportScript:
+    """A script and its caption. `sql` has its includes written out, so that it runs alone.
+
+    `number` is such as "Table 7", or empty. `why_empty` explains a script that gives no rows.
+    """
 
     path: Path
     sql: str
@@ -39,9 +44,10 @@ class Script:
         numbered = _NUMBERED.fullmatch(title)
         number, title = numbered.groups() if numbered else ("", title)
         notes, _, why_empty = " ".join(rest).partition(_IF_EMPTY)
-        return cls(path, sql, number, title, notes.strip(), why_empty.strip() or "its script gave no rows.")
+        why_empty = why_empty.strip() or "its script gave no rows."
+        return cls(path, _INCLUDE.sub(_included, sql), number, title, notes.strip(), why_empty)
 
-    def run(self, duck: duckdb.DuckDBPyConnection, setup: str, phrases: Mapping[str, str]) -> Table:
+    def run(self, duck: duckdb.DuckDBPyConnection, setup: str, phrases: Mapping[str, str]) -> ReportTable:
         """The script's rows, once `setup` has run. In its notes, `$name` stands for one of `phrases`."""
         try:
             with running_script(duck, setup, self.sql) as result:
@@ -50,18 +56,28 @@ class Script:
         except (duckdb.Error, AnxdbError) as error:
             cause = _NO_FILES if isinstance(error, duckdb.PermissionException) else error
             raise AnxdbError(
-                f"{self.path} failed, so no report was written. Mend it or move it away.\n{cause}"
+                f"{self.path} failed, so no report was written. Mend it or move it away.",
+                cause if isinstance(cause, AnxdbError) else f"\n{cause}",
             ) from error
         if len(rows) > MAX_ROWS:
             raise AnxdbError(
-                f"{self.path} gives over {MAX_ROWS:,} rows, too many for a table, so no report was written. "
-                "Move it away, and save its rows with: anxdb sql FILE.sql --format csv"
+                f"{self.path} gives over {MAX_ROWS:,} rows, too many for a table, so no report was written.",
+                Command("sql FILE.sql --format csv", "Move it away, and save its rows"),
             )
         notes = " ".join(Template(self.notes).safe_substitute(phrases).split())
-        return Table(self.path.stem, self.number, self.title, notes, columns, rows, self.sql)
+        return ReportTable(self.path.stem, self.number, self.title, notes, columns, rows, self.sql)
 
 
-def read_scripts(*folders: Path) -> list[Script]:
+def read_scripts(*folders: Path) -> list[ReportScript]:
     """The scripts in these folders. One in a later folder takes the place of an earlier one of its name."""
     paths = {path.stem.casefold(): path for folder in folders for path in sorted(folder.glob("[!.]*.sql"))}
-    return [Script.read(path) for path in paths.values()]
+    return [ReportScript.read(path) for path in paths.values()]
+
+
+def _included(line: re.Match[str]) -> str:
+    """The shared SQL that an include line names. Any other such line is just a comment."""
+    path = REPORTS / "shared" / f"{line[1]}.sql"
+    if not path.is_file():
+        return line[0]
+    sql = Template(path.read_text(encoding="utf-8")).substitute(empty=line[2] or "'-'")
+    return _INCLUDE.sub(_included, sql).rstrip()

@@ -1,6 +1,5 @@
-"""A table as every format sees it."""
+"""A report's table, and the text of its cells in every format."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -8,11 +7,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
-# A script has only text to lay a table out with: "A1 · t" puts t under the heading A1, and a star means bold.
+# Scripts and CSV files share these marks: "A1 · t" puts t under the heading A1, and a star means bold.
 HEADING_SEPARATOR = " · "
 BOLD_MARK = " *"
-# A column that mixes numbers with words has to be text in SQL, but its numbers are still numbers.
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
 
 
 class TableCell(NamedTuple):
@@ -22,7 +19,7 @@ class TableCell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Rows with their caption. `name` is the stem of its files, and `sql` the script that made it."""
 
     name: str
@@ -75,8 +72,6 @@ def _cell(value: object, place: int) -> TableCell:
     if isinstance(value, str) and place and value.endswith(BOLD_MARK):
         text = value.removesuffix(BOLD_MARK)
         return TableCell(text, _one_line(text), bold=True)
-    if isinstance(value, str) and place and _NUMBER.fullmatch(value):
-        return TableCell(Decimal(value), value, bold=False)
     if isinstance(value, float):
         return TableCell(value, f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}", bold=False)
     return TableCell(value, "" if value is None else _one_line(str(value)), bold=False)

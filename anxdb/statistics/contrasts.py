@@ -1,4 +1,4 @@
-"""How far each feature differs between the two classes."""
+"""t tests and effect sizes between the two classes."""
 
 import warnings
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from anxdb.arrays import Bools, Floats, Ints
 
 
 class Contrast(NamedTuple):
-    """Positive values mean higher in the anxious class."""
+    """A t test and its effect size. Positive values mean higher in the anxious class."""
 
     paired: bool
     t: float
@@ -18,10 +18,14 @@ class Contrast(NamedTuple):
     p_value: float
 
 
+def welch_test(positive: Floats, negative: Floats) -> Contrast | None:
+    """Welch's t test of two independent samples, leaving out NaN."""
+    return _contrast(positive[~np.isnan(positive)], negative[~np.isnan(negative)], paired=False)
+
+
 def contrast_windows(values: Floats, anxious: Bools) -> Contrast | None:
     """Welch's test with each window as an observation, as in Table 5 of Sahu, Gupta and Lone (2025)."""
-    defined = ~np.isnan(values)
-    return _contrast(values[defined & anxious], values[defined & ~anxious], paired=False)
+    return welch_test(values[anxious], values[~anxious])
 
 
 def contrast_people(values: Floats, anxious: Bools, person: Ints) -> Contrast | None:
@@ -33,7 +37,7 @@ def contrast_people(values: Floats, anxious: Bools, person: Ints) -> Contrast | 
     both, in_positive, in_negative = np.intersect1d(positive, negative, return_indices=True)
     if 2 * len(both) > len(np.union1d(positive, negative)):
         return _contrast(positive_means[in_positive], negative_means[in_negative], paired=True)
-    return _contrast(positive_means, negative_means, paired=False)
+    return welch_test(positive_means, negative_means)
 
 
 def holm(p_values: Floats) -> Floats:

@@ -1,15 +1,15 @@
 import shutil
 
 import pytest
-from anxdb.study import Study
 
 from anxdb.lab.cohorts import add_dataset, find_cohort, find_dataset, name_classes
 from anxdb.lab.participants import enrol, find_participant
 from anxdb.lab.recordings import exclude
 from anxdb.parallel import Workers
-from anxdb.reporting.write import report
+from anxdb.reporting.report import report
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 from anxdb.stages.experiment.run import run_experiment
+from anxdb.study import Study
 
 
 @pytest.fixture(scope="session")

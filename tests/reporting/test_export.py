@@ -30,7 +30,7 @@ def test_the_duckdb_file_holds_the_relations_with_comments_in_an_old_format(repo
         ]
 
 
-def test_parquet_is_exact_and_csv_is_inert(reported, run, tmp_path):
+def test_parquet_is_exact_and_csv_escapes_formulas(reported, run, tmp_path):
     for kind in ("parquet", "csv"):
         run(reported, "export", tmp_path / kind, "--format", kind, "--only", "Datasets")
         assert {path.name for path in (tmp_path / kind).iterdir()} == {

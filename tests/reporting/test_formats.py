@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 from anxdb.reporting.formats.latex import to_document, to_latex
 from anxdb.reporting.formats.plain import to_csv, to_markdown
 from anxdb.reporting.formats.workbook import to_xlsx
-from anxdb.reporting.table import Table
+from anxdb.reporting.table import ReportTable
 
 AWKWARD = [
     "=1+1",
@@ -31,7 +31,7 @@ needs_latex = pytest.mark.skipif(
 
 
 def table(rows, columns=("Name", "Value"), title="Title."):
-    return Table("mine", "", title, "", columns, rows, "")
+    return ReportTable("mine", "", title, "", columns, rows, "")
 
 
 def compiled(source, folder):
@@ -54,7 +54,12 @@ def test_markdown_renders_any_text_as_itself(text):
 
 
 def test_the_workbook_holds_text_numbers_and_bold_but_no_formula():
-    rows = [*((each, None) for each in AWKWARD), ("bell\a", "(0.82) *"), ("x", "4.50"), ("y", Decimal("1.5"))]
+    rows = [
+        *((each, None) for each in AWKWARD),
+        ("bell\a", "(0.82) *"),
+        ("x", Decimal("4.50")),
+        ("y", Decimal("1.5")),
+    ]
     sheet = load_workbook(io.BytesIO(to_xlsx([table(rows, title="=A1")]))).active
     assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
     assert [cell.value for cell in sheet["A"][4:12]] == AWKWARD

@@ -3,12 +3,12 @@
 import shutil
 
 import pytest
-from anxdb.study import Study
 
 from anxdb import AnxdbError
 from anxdb.db.query import snapshot
-from anxdb.reporting.report import gather
-from anxdb.reporting.scripts import Script
+from anxdb.reporting.contents import gather
+from anxdb.reporting.scripts import ReportScript
+from anxdb.study import Study
 
 COUNT = (
     "select (select count(*) from features), (select count(*) from predictions), count(*) from participants"
@@ -22,7 +22,7 @@ def run_script(reported_template, tmp_path):
 
     def run(sql):
         (tmp_path / "mine.sql").write_text(sql, encoding="utf-8")
-        return Script.read(tmp_path / "mine.sql").run(duck, "set TimeZone = 'UTC'", {}).rows
+        return ReportScript.read(tmp_path / "mine.sql").run(duck, "set TimeZone = 'UTC'", {}).rows
 
     with snapshot(study, COUNT, kept=["participants"], confined=True) as duck:
         yield run

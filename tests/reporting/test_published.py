@@ -4,12 +4,12 @@ import re
 from statistics import mean, stdev
 
 import pytest
-from anxdb.study import Study
 
 from anxdb.bundled import REPORTS
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
-from anxdb.reporting.scripts import Script
+from anxdb.reporting.scripts import ReportScript
+from anxdb.study import Study
 
 STAND_IN = """
 insert into record.experiments by name select 1 as id, 'paper' as name, '{{"choose_on": "test"}}' as recipe;
@@ -27,10 +27,10 @@ NAMES = {"7": "07", "8": "08", "10": "10", "11": "11", "A.2": "a2", "A.3": "a3",
 
 @pytest.fixture(scope="module")
 def tables(shared, simulated_template):
-    scripts = {number: Script.read(REPORTS / f"table_{name}.sql") for number, name in NAMES.items()}
+    scripts = {number: ReportScript.read(REPORTS / f"table_{name}.sql") for number, name in NAMES.items()}
     with snapshot(Study(simulated_template), *(each.sql for each in scripts.values())) as duck:
         duck.execute(STAND_IN.format(path=sql_text(shared / "paper/published_results.csv")))
-        return {number: script.run(duck, {}) for number, script in scripts.items()}
+        return {number: script.run(duck, "set TimeZone = 'UTC'", {}) for number, script in scripts.items()}
 
 
 @pytest.fixture(scope="module")

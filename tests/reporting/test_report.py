@@ -11,6 +11,7 @@ from anxdb.db.query import snapshot
 from anxdb.lab.participants import find_participant
 from anxdb.lab.recordings import exclude
 from anxdb.reporting.descriptions import describe
+from anxdb.reporting.scripts import ReportScript
 from anxdb.stages.experiment.records import find_experiment
 
 
@@ -109,15 +110,15 @@ def test_table_4_agrees_with_scipy(reported_template):
 
 
 @pytest.mark.parametrize(
-    ("anxious", "calm"),
+    ("anxious", "non_anxious"),
     [([15, 19], [10, 14]), ([9, 12, 16, 20], [8, 11, 15]), ([5, 6, 9], [5, 8, 9, 12, 14])],
 )
-def test_table_4s_p_value_agrees_with_scipy_where_it_is_not_small(anxious, calm, study):
+def test_table_4s_p_value_agrees_with_scipy_where_it_is_not_small(anxious, non_anxious, study):
     script = (REPORTS / "table_04.sql").read_text(encoding="utf-8")
     with snapshot(study, script) as duck:
         duck.execute(
             f"""create table given as select *, row_number() over () as id
-            from (select unnest({anxious}) as score, 1 as label union all select unnest({calm}), 0);
+            from (select unnest({anxious}) as score, 1 as label union all select unnest({non_anxious}), 0);
             create or replace view reported_datasets as select 1 as place, 'A' as dataset;
             create or replace view paq_responses as select id as activity_id, score from given;
             create or replace view dataset_activities as
@@ -125,7 +126,7 @@ def test_table_4s_p_value_agrees_with_scipy_where_it_is_not_small(anxious, calm,
             from given"""
         )
         [(*_, p_value)] = duck.execute(script).fetchall()
-    assert p_value == f"{stats.ttest_ind(anxious, calm, equal_var=False).pvalue:.3f}"
+    assert str(p_value) == f"{stats.ttest_ind(anxious, non_anxious, equal_var=False).pvalue:.3f}"
 
 
 def test_feature_tests_agree_with_scipy_on_peoples_means(reported_template):
@@ -244,16 +245,17 @@ def test_a_study_adds_and_replaces_tables_and_a_broken_script_changes_nothing(re
     assert (out / "index.html").read_text(encoding="utf-8") == text
 
 
-def test_a_script_run_alone_gives_the_reports_table(reported_template, run):
-    script = reported_template.root / "report/default/tables/table_08.sql"
+@pytest.mark.parametrize("name", ["table_04", "table_08", "table_a2"])
+def test_a_script_run_alone_gives_the_reports_table(name, reported_template, run):
+    script = reported_template.root / f"report/default/tables/{name}.sql"
     printed = run(reported_template, "sql", script, "--format", "csv").stdout
-    assert list(csv.DictReader(printed.splitlines())) == rows(reported_template, "tables/table_08")
+    assert list(csv.DictReader(printed.splitlines())) == rows(reported_template, f"tables/{name}")
 
 
 def test_every_script_runs_on_an_empty_study(study):
     with snapshot(study) as duck:
-        for script in REPORTS.rglob("*.sql"):
-            assert duck.execute(script.read_text(encoding="utf-8")).fetchall() == [], script.name
+        for script in [*REPORTS.glob("*.sql"), *REPORTS.glob("figures/*.sql")]:
+            assert duck.execute(ReportScript.read(script).sql).fetchall() == [], script.name
 
 
 def test_an_interrupted_experiment_has_no_report(reported, run):

@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from anxdb.statistics.contrasts import contrast_people, contrast_windows, holm
-from anxdb.statistics.distances import embed, otdd, standardise
+from anxdb.statistics.distances import otdd
+from anxdb.statistics.scaling import standardise
+from anxdb.statistics.transport import transport_cost
+from anxdb.statistics.tsne import embed
 
 
 def labelled(seed, size):
@@ -39,6 +42,16 @@ def test_otdd_sees_the_same_points_split_into_other_classes():
     # (0.5 + 2.5 + 2.5 + 0.5) / 4; swapping 1 and 2 costs (0.5 + 1.5 + 1.5 + 0.5) / 4 = 1.
     X = np.arange(4.0)[:, None]
     assert otdd(X, np.array([0, 0, 1, 1], bool), X, np.array([0, 1, 0, 1], bool)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("sizes", [(40, 40), (20, 30), (101, 67), (2, 401), (1, 700)])
+@pytest.mark.parametrize("decimals", [0, 6], ids=["ties", "no ties"])
+def test_transport_on_a_line_is_the_wasserstein_distance(sizes, decimals):
+    generator = np.random.default_rng(0)
+    first, second = (generator.standard_t(2, size).round(decimals) for size in sizes)
+    cost = np.abs(first[:, None] - second)
+    assert transport_cost(cost) == pytest.approx(stats.wasserstein_distance(first, second))
+    assert transport_cost(0 * cost) == 0
 
 
 def test_standardising_removes_units_and_puts_undefined_values_at_the_mean():

@@ -8,12 +8,8 @@ with made as (select c.* from choices c join reported_experiment using (experime
 fixed as (
     select r.*, 'fixed' as chosen_on
     from results r
-    join made c using (experiment_id, train, test, feature_sets)
-    where c.chosen_on = 'test' and not c.overall
-    qualify row_number() over (
-        partition by train, test
-        order by r.reason is not null, len(string_split(feature_sets, '+')) desc, feature_sets, r.classifier
-    ) = 1
+    semi join (from made where chosen_on = 'test' and not overall) using (experiment_id, train, test, feature_sets)
+    qualify row_number() over (partition by train, test order by reason is not null, {fixed_model}) = 1
 ),
 answers as (select * from made where overall and chosen_on <> 'test' union all by name select * from fixed)
 select

@@ -13,8 +13,7 @@ best as (
     where chosen_on <> 'test' and auroc is not null
 )
 select design, pair_place, train, test, family, heading, auroc, recall_anxious, recall_non_anxious,
-    format('({}, {:.2f}, {:.2f})', auroc::decimal(3, 2)::varchar, 100 * recall_anxious, 100 * recall_non_anxious)
-        as tuple
+    format_result(auroc, recall_anxious, recall_non_anxious, null) as tuple
 from best
 join reported_pairs using (train, test)
 order by pair_place, family desc

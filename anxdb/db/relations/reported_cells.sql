@@ -30,23 +30,15 @@ scored as (
     select experiment_id, train, test, family, feature_sets, classifier, auroc, recall_anxious, recall_non_anxious
     from tried
     where family = 'DL' or control
-    qualify row_number() over (partition by train, test, family, feature_sets order by classifier) = 1
+    qualify row_number() over (partition by train, test, family, feature_sets order by {fixed_model}) = 1
 )
 select
     design, pair_place, pair, train, test, family, feature_sets, control,
     len(string_split(feature_sets, '+')) as set_count,
     classifier, auroc, recall_anxious, recall_non_anxious,
-    coalesce(
-        format(
-            '({}, {:.2f}, {:.2f}{})', auroc::decimal(3, 2)::varchar, 100 * recall_anxious, 100 * recall_non_anxious,
-            if(family = 'ML', ', ' || classifier, '')
-        ),
-        '-'
-    ) as tuple,
-    auroc is not null and not control and row_number() over (
-        partition by family, train, test
-        order by control, auroc::decimal(3, 2) desc, recall_anxious desc, set_count, feature_sets
-    ) = 1 as best
+    coalesce(format_result(auroc, recall_anxious, recall_non_anxious, if(family = 'ML', classifier, null)), '-') as tuple,
+    auroc is not null and not control
+        and row_number() over (partition by family, train, test order by control, {best_as_printed}) = 1 as best
 from grid
 left join scored using (experiment_id, train, test, family, feature_sets)
 order by family desc, pair_place, set_count, feature_sets

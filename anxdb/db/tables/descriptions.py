@@ -15,7 +15,7 @@ MEASURED_WINDOWS = 500
 
 
 class Description(Base):
-    """One computation on some data. Experiments with the same data and settings share it."""
+    """One set of a report's statistics. Experiments with the same data and settings share it."""
 
     __tablename__ = "descriptions"
     __table_args__ = (check("part", "part IN ('classes', 'similarity', 'recipes')"),)
@@ -26,7 +26,7 @@ class Description(Base):
 
 
 class DescribedExperiment(Base):
-    """The description that an experiment's report uses."""
+    """Links an experiment to a set of statistics that its report uses."""
 
     __tablename__ = "described_experiments"
     __table_args__ = (UniqueConstraint("experiment_id", "description_id"),)
@@ -36,7 +36,7 @@ class DescribedExperiment(Base):
 
 
 class WindowCount(Base):
-    """How many of an activity's windows met one fate under one feature set."""
+    """Window counts for an activity and feature set, by reason for exclusion."""
 
     __tablename__ = "window_counts"
 
@@ -94,7 +94,7 @@ class DatasetDistance(Base):
 
 
 class RecipeStep(Base):
-    """One fixed model's result at one step of the way from the paper's settings to the default ones."""
+    """A fixed model's result after changing one more setting from the paper's to the default."""
 
     __tablename__ = "recipe_steps"
 

@@ -6,53 +6,55 @@ from sqlalchemy import delete, insert, select
 
 from anxdb.db.locks import exclusively
 from anxdb.db.storage import Storage
-from anxdb.db.tables.descriptions import DescribedExperiment, Description
+from anxdb.db.tables.descriptions import DescribedExperiment, Description, FeatureTest, WindowCount
 from anxdb.hashing import hash_values
-from anxdb.reporting.descriptions.subject import Compared, DescribedData, NewRows
+from anxdb.reporting.descriptions.data import ComparedCell, DescribedData, NewRows
 
 
 def describe(study: Storage, experiment: str, *, similarity: bool = True) -> list[str]:
     """Compute the parts of an experiment's description that are missing or stale, and return their names."""
     with exclusively(study.root, "compute"):
-        subject = DescribedData.read(study, experiment)
+        data = DescribedData.read(study, experiment)
         parts: dict[str, tuple[list[DescribedData], object, Callable[[], NewRows] | None]] = {
-            "classes": ([subject], None, lambda: _classes(subject)),
-            "similarity": ([subject], None, (lambda: _similarity(subject)) if similarity else None),
+            "classes": ([data], None, lambda: _classes(data)),
+            "similarity": ([data], None, (lambda: _similarity(data)) if similarity else None),
         }
-        if compared := subject.compared():
+        if compared := data.compared():
             paper, default, cells = compared
             methods = [each.recipe.method.model_dump(mode="json") for each in (paper, default)]
             parts["recipes"] = ([paper, default], [methods, cells], lambda: _steps(paper, default, cells))
         computed, kept = [], []
-        for part, (subjects, settings, compute) in parts.items():
-            inputs_hash = hash_values(part, settings, [each.key for each in subjects])
+        for part, (sources, settings, compute) in parts.items():
+            inputs_hash = hash_values(part, settings, [each.key for each in sources])
             with study.read() as db:
                 found = db.scalar(select(Description.id).where(Description.inputs_hash == inputs_hash))
             if found is None and compute:
-                inputs = {name: version for each in subjects for name, version in each.versions.items()}
+                inputs = {name: version for each in sources for name, version in each.versions.items()}
                 found = _store(
                     study, Description(part=part, inputs_hash=inputs_hash, inputs=inputs), compute()
                 )
                 computed.append(part)
             kept += [found] if found else []
-        _link(study, subject.experiment_id, kept)
+        _link(study, data.experiment_id, kept)
     return computed
 
 
 # Each part imports its libraries only when it has work, since they take seconds to load.
-def _classes(subject: DescribedData) -> NewRows:
-    from anxdb.reporting.descriptions.classes import describe_classes
+def _classes(data: DescribedData) -> NewRows:
+    from anxdb.reporting.descriptions.feature_tests import compare_classes
+    from anxdb.reporting.descriptions.window_counts import count_windows
 
-    return describe_classes(subject)
+    tests = [row for name in data.names for row in compare_classes(data, name)]
+    return {WindowCount: count_windows(data), FeatureTest: tests}
 
 
-def _similarity(subject: DescribedData) -> NewRows:
+def _similarity(data: DescribedData) -> NewRows:
     from anxdb.reporting.descriptions.similarity import describe_similarity
 
-    return describe_similarity(subject)
+    return describe_similarity(data)
 
 
-def _steps(paper: DescribedData, default: DescribedData, cells: list[Compared]) -> NewRows:
+def _steps(paper: DescribedData, default: DescribedData, cells: list[ComparedCell]) -> NewRows:
     from anxdb.reporting.descriptions.recipes import describe_steps
 
     return describe_steps(paper, default, cells)

@@ -8,7 +8,7 @@ from anxdb.db.tables.descriptions import RecipeStep
 from anxdb.learning.evaluate import run_job
 from anxdb.learning.method import Method
 from anxdb.progress import track
-from anxdb.reporting.descriptions.subject import Compared, DescribedData, NewRows
+from anxdb.reporting.descriptions.data import ComparedCell, DescribedData, NewRows
 from anxdb.stages.experiment.datasets import pool_name
 from anxdb.stages.experiment.grid import CellKey
 from anxdb.stages.experiment.jobs import build_jobs, bundle_work
@@ -25,11 +25,11 @@ _SETTINGS = {
     "class_weights": "Class weights",
     "features": "Feature recipe (beat correction)",
 }
-# No step is spent on these: they are either no part of the fixed model's result, or only its luck.
+# These get no step: they either do not affect the fixed model, or change only its random draws.
 _IGNORED = ("seed", "choose_on", "dnn_epochs", "svm_max_windows", "resamples", "fine_tuning")
 
 
-def describe_steps(paper: DescribedData, default: DescribedData, cells: Sequence[Compared]) -> NewRows:
+def describe_steps(paper: DescribedData, default: DescribedData, cells: Sequence[ComparedCell]) -> NewRows:
     """The fixed model's results at each step."""
     keys = [CellKey(*cell, CLASSIFIER) for cell in cells]
     start = paper.recipe.changed(seed=default.recipe.seed, resamples=100)
@@ -59,9 +59,9 @@ def _steps(recipe: ExperimentRecipe, goal: ExperimentRecipe) -> Iterator[tuple[s
         )
 
 
-def _results(subject: DescribedData, keys: Sequence[CellKey]) -> Iterator[dict[str, Any]]:
-    bundles, _ = bundle_work(subject.windows, [PendingCell(key, {}, validate=False) for key in keys])
-    for bundle, job in zip(bundles, build_jobs(subject.windows, bundles), strict=True):
+def _results(data: DescribedData, keys: Sequence[CellKey]) -> Iterator[dict[str, Any]]:
+    bundles, _ = bundle_work(data.windows, [PendingCell(key, {}, validate=False) for key in keys])
+    for bundle, job in zip(bundles, build_jobs(data.windows, bundles), strict=True):
         for work, outcome in zip(bundle.work, run_job(job).outcomes, strict=True):
             metrics = {name: outcome.summary.get(name) for name in _METRICS}
             if None not in metrics.values():

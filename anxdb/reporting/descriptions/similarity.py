@@ -13,18 +13,20 @@ from anxdb.db.tables.descriptions import MAPPED_WINDOWS, MEASURED_WINDOWS, Datas
 from anxdb.learning.windows import CannotRunError, LabelledWindows
 from anxdb.parallel import Workers
 from anxdb.progress import track
-from anxdb.reporting.descriptions.subject import DescribedData, NewRows
-from anxdb.statistics.distances import LEAST_POINTS, embed, otdd, standardise
+from anxdb.reporting.descriptions.data import DescribedData, NewRows
+from anxdb.statistics.distances import otdd
+from anxdb.statistics.scaling import standardise
+from anxdb.statistics.tsne import LEAST_POINTS, embed
 
 SEED = 0
 
-Drawn = tuple[str, dict[str, LabelledWindows]]
+FeatureSetSamples = tuple[str, dict[str, LabelledWindows]]
 """A feature set, and a sample of each dataset that has it."""
 
 
-def describe_similarity(subject: DescribedData) -> NewRows:
+def describe_similarity(data: DescribedData) -> NewRows:
     """A t-SNE map of all datasets, and the distance between every two, for each feature set."""
-    drawn = [(name, samples) for name in subject.feature_sets if (samples := _draw(subject, name))]
+    drawn = [(name, samples) for name in data.feature_sets if (samples := _draw(data, name))]
     rows: NewRows = {MapPoint: [], DatasetDistance: []}
     with threadpool_limits(1):
         measured = Workers().map(_measure, drawn, prefer="threads")
@@ -34,13 +36,13 @@ def describe_similarity(subject: DescribedData) -> NewRows:
     return rows
 
 
-def _draw(subject: DescribedData, feature_set: str) -> dict[str, LabelledWindows]:
+def _draw(data: DescribedData, feature_set: str) -> dict[str, LabelledWindows]:
     """Each dataset's sample, shuffled, and standardised together with the others."""
     drawn = {}
-    for dataset in subject.names:
+    for dataset in data.names:
         with suppress(CannotRunError):
-            features = subject.windows.features(feature_set, *((name,) for name in subject.names))
-            samples = subject.windows.samples((dataset,), features)
+            features = data.windows.features(feature_set, *((name,) for name in data.names))
+            samples = data.windows.samples((dataset,), features)
             drawn[dataset] = samples[np.random.default_rng(SEED).permutation(len(samples))[:MEASURED_WINDOWS]]
     if not drawn:
         return {}
@@ -49,7 +51,7 @@ def _draw(subject: DescribedData, feature_set: str) -> dict[str, LabelledWindows
     return {name: replace(each, X=block) for (name, each), block in zip(drawn.items(), blocks, strict=True)}
 
 
-def _measure(task: Drawn) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _measure(task: FeatureSetSamples) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     feature_set, drawn = task
     distances = [
         {

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 from anxdb.reporting.figures.data import distance_bars, importance_dots, questionnaire_bars, tsne_maps
 from anxdb.reporting.figures.results import roc_curves, transfer_grid
-from anxdb.reporting.figures.style import Palette, Rows, render
-from anxdb.reporting.table import Table
+from anxdb.reporting.figures.style import FigureRows, Palette, render
+from anxdb.reporting.table import ReportTable
 
-DRAWINGS: dict[str, Callable[[Rows, Palette], Figure]] = {
+DRAWINGS: dict[str, Callable[[FigureRows, Palette], Figure]] = {
     "transfer": transfer_grid,
     "roc": roc_curves,
     "figure_04": questionnaire_bars,
@@ -21,6 +21,6 @@ DRAWINGS: dict[str, Callable[[Rows, Palette], Figure]] = {
 }
 
 
-def draw(table: Table, datasets: list[str], stamp: str) -> dict[str, bytes]:
+def draw(table: ReportTable, datasets: list[str], warning: str) -> dict[str, bytes]:
     """A figure's files by suffix. Each of `datasets` keeps one colour in every figure."""
-    return render(lambda: DRAWINGS[table.name](table.records, Palette(datasets)), stamp)
+    return render(lambda: DRAWINGS[table.name](table.records, Palette(datasets)), warning)

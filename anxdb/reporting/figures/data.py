@@ -11,8 +11,8 @@ from anxdb.reporting.figures.style import (
     COLOURS,
     GREY,
     WIDTH_INCHES,
+    FigureRows,
     Palette,
-    Rows,
     grouped,
     panels,
     short,
@@ -24,7 +24,7 @@ CLASS_COLOURS = {1: COLOURS[6], 0: COLOURS[5]}
 MOST_FEATURES = 60
 
 
-def questionnaire_bars(rows: Rows, palette: Palette) -> Figure:
+def questionnaire_bars(rows: FigureRows, palette: Palette) -> Figure:
     """A panel of items for each dataset, and one of their means."""
     datasets = grouped([row for row in rows if row["item"] is not None], "dataset")
     figure, axes = panels(len(datasets) + 1, height=2.0)
@@ -36,7 +36,7 @@ def questionnaire_bars(rows: Rows, palette: Palette) -> Figure:
     return figure
 
 
-def _class_bars(axes: Axes, rows: Rows, column: str) -> None:
+def _class_bars(axes: Axes, rows: FigureRows, column: str) -> None:
     names = list(grouped(rows, column))
     for label, members in sorted(grouped(rows, "label").items(), reverse=True):
         axes.bar(
@@ -54,7 +54,7 @@ def _class_bars(axes: Axes, rows: Rows, column: str) -> None:
     axes.legend(loc="upper right", ncols=2, borderaxespad=0, handlelength=1, columnspacing=1)
 
 
-def tsne_maps(rows: Rows, palette: Palette) -> Figure:
+def tsne_maps(rows: FigureRows, palette: Palette) -> Figure:
     """A map for each feature set, with a colour and a shape for each dataset."""
     maps = grouped(rows, "feature_set")
     figure, axes = panels(len(maps), height=2.2 if len(maps) in (3, 5, 6) else 3.0)
@@ -78,7 +78,7 @@ def tsne_maps(rows: Rows, palette: Palette) -> Figure:
     return figure
 
 
-def distance_bars(rows: Rows, palette: Palette) -> Figure:
+def distance_bars(rows: FigureRows, palette: Palette) -> Figure:
     """A row for each pair of datasets, and a column of bars for each feature set."""
     pairs = list(dict.fromkeys((row["first_dataset"], row["second_dataset"]) for row in rows))
     sets = sorted(grouped(rows, "feature_set").items())
@@ -98,7 +98,7 @@ def distance_bars(rows: Rows, palette: Palette) -> Figure:
     return figure
 
 
-def importance_dots(rows: Rows, palette: Palette) -> Figure:
+def importance_dots(rows: FigureRows, palette: Palette) -> Figure:
     """The study's own datasets in one panel and the others in a second, each sorted by its first dataset."""
     sides = [(side, _leading_features(side)) for side in grouped(rows, "home").values()]
     longest = max(len(features) for _, features in sides)
@@ -127,7 +127,7 @@ def importance_dots(rows: Rows, palette: Palette) -> Figure:
     return figure
 
 
-def _leading_features(rows: Rows) -> list[str]:
+def _leading_features(rows: FigureRows) -> list[str]:
     features = grouped(rows, "feature")
     leading = sorted(features, key=lambda name: -mean(values(features[name], "importance")))[:MOST_FEATURES]
     return [name for name in features if name in leading]

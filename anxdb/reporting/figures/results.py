@@ -5,12 +5,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from anxdb.reporting.answer import CHANCE, beats_chance
-from anxdb.reporting.figures.style import GREY, Palette, Rows, grouped, panels, short, title, values
+from anxdb.reporting.figures.style import GREY, FigureRows, Palette, grouped, panels, short, title, values
 
 CELL_INCHES = (0.85, 0.5)
 
 
-def transfer_grid(rows: Rows, palette: Palette) -> Figure:
+def transfer_grid(rows: FigureRows, palette: Palette) -> Figure:
     """A heat map of AUROC, with each interval written in its cell."""
     trains = list(grouped(rows, "train"))
     tests = sorted(grouped(rows, "test"), key=lambda name: (*trains, name).index(name))
@@ -45,7 +45,7 @@ def transfer_grid(rows: Rows, palette: Palette) -> Figure:
     return figure
 
 
-def roc_curves(rows: Rows, palette: Palette) -> Figure:
+def roc_curves(rows: FigureRows, palette: Palette) -> Figure:
     """A panel for each test dataset, with a curve for each dataset trained on."""
     tests = grouped(rows, "test")
     figure, axes = panels(len(tests), height=2.35 if len(tests) in (3, 5, 6) else 3.1)

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-Rows = Sequence[dict[str, Any]]
+FigureRows = Sequence[dict[str, Any]]
 
 WIDTH_INCHES = 7.0
 PNG_DPI = 250
@@ -57,14 +57,14 @@ class Palette:
         return self._places.setdefault(name, len(self._places))
 
 
-def render(drawing: Callable[[], Figure], stamp: str) -> dict[str, bytes]:
-    """Draw in the house style, whatever the user's matplotlibrc, with `stamp` in the top corner."""
+def render(drawing: Callable[[], Figure], warning: str) -> dict[str, bytes]:
+    """Draw in the house style, whatever the user's matplotlibrc, with `warning` in the top corner."""
     with style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         with rc_context({"figure.constrained_layout.use": True}):
             figure = drawing()
-        if stamp:
-            figure.suptitle(stamp, x=0.995, ha="right", fontsize=7, color=GREY, style="italic")
+        if warning:
+            figure.suptitle(warning, x=0.995, ha="right", fontsize=7, color=GREY, style="italic")
         png, pdf = io.BytesIO(), io.BytesIO()
         # Laid out once here, as each savefig would otherwise draw the whole figure an extra time to do it.
         figure.set_dpi(PNG_DPI)
@@ -95,7 +95,7 @@ def short(name: str) -> str:
     return f" {name}" if name.startswith("_") else name
 
 
-def grouped(rows: Rows, column: str) -> dict[Any, list[dict[str, Any]]]:
+def grouped(rows: FigureRows, column: str) -> dict[Any, list[dict[str, Any]]]:
     """Rows by the value of a column, in the order first met."""
     groups: dict[Any, list[dict[str, Any]]] = {}
     for row in rows:
@@ -103,5 +103,5 @@ def grouped(rows: Rows, column: str) -> dict[Any, list[dict[str, Any]]]:
     return groups
 
 
-def values(rows: Rows, column: str) -> list[Any]:
+def values(rows: FigureRows, column: str) -> list[Any]:
     return [row[column] for row in rows]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from anxdb.reporting.table import Table, TableCell
+from anxdb.reporting.table import ReportTable, TableCell
 
 # Past these, a table is split or runs over pages, as shrinking it further would leave it unreadable.
 WIDEST_LINE = 190
@@ -43,7 +43,7 @@ def escape(text: str) -> str:
     return re.sub(r"-(?=-)|[^-\w ]|_|[^ -~]", lambda found: _escape_letter(found[0]), text)
 
 
-def to_latex(table: Table) -> bytes:
+def to_latex(table: ReportTable) -> bytes:
     """What to \\input into a paper. It needs booktabs and graphicx, and longtable if it is very long."""
     caption = escape(f"{table.title} {table.notes}".strip())
     first, *others = _parts(table)
@@ -54,7 +54,7 @@ def to_latex(table: Table) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def to_document(tables: Sequence[Table]) -> bytes:
+def to_document(tables: Sequence[ReportTable]) -> bytes:
     """A whole document, in which each table has the number that the report gives it."""
     lines = [_PREAMBLE]
     for place, table in enumerate(tables, 1):
@@ -76,12 +76,12 @@ def _escape_letter(letter: str) -> str:
     return rf"\ifdefined\Umathchar {letter}\else(U+{ord(letter):04X})\fi{{}}"
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: ReportTable) -> list[int]:
     columns = zip(table.labels, zip(*table.cells, strict=True), strict=True)
     return [max(len(label), *(len(cell.text) for cell in cells)) for label, cells in columns]
 
 
-def _parts(table: Table) -> Iterator[Table]:
+def _parts(table: ReportTable) -> Iterator[ReportTable]:
     """The table in runs of columns that fit a page, each with the first column."""
     widths = [min(width, LONGEST_CELL) for width in _widths(table)]
     places = [0]
@@ -93,7 +93,7 @@ def _parts(table: Table) -> Iterator[Table]:
     yield table.only(places)
 
 
-def _environment(table: Table, caption: str) -> list[str]:
+def _environment(table: ReportTable, caption: str) -> list[str]:
     columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     header = [r"\toprule", *_groups(table), _row(map(escape, table.labels)), r"\midrule"]
     body = [_row(map(_cell, row)) for row in table.cells]
@@ -119,7 +119,7 @@ def _cell(cell: TableCell) -> str:
     return text
 
 
-def _groups(table: Table) -> list[str]:
+def _groups(table: ReportTable) -> list[str]:
     if not table.groups:
         return []
     ends = accumulate(span for _, span in table.groups)

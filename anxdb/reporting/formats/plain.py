@@ -5,20 +5,20 @@ import io
 import re
 from collections.abc import Iterable
 
-from anxdb.reporting.table import Table
+from anxdb.reporting.table import ReportTable
 from anxdb.spreadsheet import escape_formula
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]")
 
 
-def to_csv(table: Table) -> bytes:
+def to_csv(table: ReportTable) -> bytes:
     """The script's own rows. The byte-order mark is how Excel knows UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(map(escape_formula, row) for row in [table.columns, *table.rows])
     return text.getvalue().encode("utf-8-sig")
 
 
-def to_markdown(table: Table) -> bytes:
+def to_markdown(table: ReportTable) -> bytes:
     """The caption, then a pipe table."""
     lines = [
         f"**{_escape(table.heading)}** {_escape(table.notes)}".rstrip(),

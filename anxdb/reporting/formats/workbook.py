@@ -12,7 +12,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from anxdb.reporting.table import Table, is_number
+from anxdb.reporting.table import ReportTable, is_number
 
 HEADER_ROW = 4
 WIDEST_COLUMN = 70
@@ -21,7 +21,7 @@ LONGEST_SHEET_NAME = 28
 _BOLD = Font(name="Calibri", size=11, bold=True)
 
 
-def to_xlsx(tables: Sequence[Table]) -> bytes:
+def to_xlsx(tables: Sequence[ReportTable]) -> bytes:
     """A sheet for each table, under its caption."""
     book = Workbook()
     book.remove(book.active)
@@ -33,7 +33,7 @@ def to_xlsx(tables: Sequence[Table]) -> bytes:
     return file.getvalue()
 
 
-def _fill(sheet: Any, table: Table) -> None:
+def _fill(sheet: Any, table: ReportTable) -> None:
     _put(sheet.cell(1, 1), table.heading, bold=True)
     _put(sheet.cell(2, 1), table.notes)
     for place, (column, cells) in enumerate(

@@ -1,4 +1,4 @@
-"""What a report says of an experiment besides its tables."""
+"""The reported experiment: its recipes, datasets and headline results."""
 
 import json
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import duckdb
 
 from anxdb.db.query import fetch_rows
 
-FACT_QUERIES = (
+EXPERIMENT_QUERIES = (
     "select e.* from experiments e semi join reported_experiment using (experiment_id)",
     "from reported_datasets order by place",
     "from reported_answers order by pair_place",
@@ -22,7 +22,7 @@ FACT_QUERIES = (
 
 
 @dataclass(frozen=True)
-class Facts:
+class ReportedExperiment:
     """Rows of `experiments`, `reported_datasets` and `reported_answers`, and the stored recipes."""
 
     experiment: dict[str, Any]
@@ -38,7 +38,7 @@ class Facts:
     @classmethod
     def read(cls, duck: duckdb.DuckDBPyConnection, caveats: Sequence[str]) -> Self:
         [experiment], datasets, answers, stored, [cells], bases = (
-            fetch_rows(duck, each) for each in FACT_QUERIES
+            fetch_rows(duck, each) for each in EXPERIMENT_QUERIES
         )
         recipe = json.loads(experiment["recipe"])
         features = next(json.loads(row["settings"]) for row in stored if row["name"] == recipe["features"])
@@ -56,7 +56,7 @@ class Facts:
         return bool(self.experiment["stale"] or self.experiment["cells"] < self.experiment["planned_cells"])
 
     @property
-    def stamp(self) -> str:
+    def warning(self) -> str:
         """The warning that goes on every table and figure."""
         simulated = (
             "Simulated data." if len(self.simulated) == len(self.datasets) else "Partly simulated data."

@@ -1,4 +1,4 @@
-"""What a description is of: an experiment's datasets and feature sets, as they are now."""
+"""The data that a report describes: an experiment's datasets and feature sets, as they are now."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from anxdb.stages.experiment.windows import ExperimentWindows
 
 NewRows = dict[type[Base], list[dict[str, Any]]]
-Compared = tuple[Pool, Pool, str]
+ComparedCell = tuple[Pool, Pool, str]
 """What is trained on, what is tested on, and the feature sets."""
 
 _RECIPES = """
@@ -86,7 +86,7 @@ class DescribedData:
 
         return ExperimentWindows(self.study, self.recipe, self.datasets, self.names, self.features)
 
-    def compared(self) -> tuple[Self, Self, list[Compared]] | None:
+    def compared(self) -> tuple[Self, Self, list[ComparedCell]] | None:
         """The paper's and the default experiment, if this is either, and the cells to compare them on."""
         rows = query_rows(self.study, _RECIPES.format(experiment=sql_text(self.experiment)))
         if not rows:
@@ -98,7 +98,7 @@ class DescribedData:
         # The most features come last, and so are what each train and test keeps.
         return paper, default, sorted({cell[:2]: cell for cell in in_both}.values())
 
-    def _ran(self) -> set[Compared]:
+    def _ran(self) -> set[ComparedCell]:
         cells = select(Cell.train_datasets, Cell.test_datasets, Cell.feature_sets).where(
             Cell.experiment_id == self.experiment_id, Cell.reason.is_(None)
         )

@@ -1,0 +1,45 @@
+"""The functions that anxdb adds to SQL: how reports print numbers, and a test that DuckDB lacks."""
+
+from collections.abc import Iterable
+
+import duckdb
+from duckdb.func import FunctionNullHandling
+
+# A union lets one column hold numbers and text, so that a number that stands alone stays a number.
+_MACROS = {
+    "format_result": """(auroc, recall_1, recall_0, classifier) as format(
+        '({}, {:.2f}, {:.2f}{})', auroc::decimal(3, 2)::varchar,
+        100 * recall_1::double, 100 * recall_0::double, coalesce(', ' || classifier, ''))""",
+    "format_estimate": """(estimate, detail) as if(detail is null,
+        round_even(estimate, 2)::decimal(18, 2)::union(number decimal(18, 2), text varchar),
+        format('{:.2f} ({})', estimate, detail))""",
+    # Adding 0 turns -0.00 into 0.00.
+    "format_change": "(change) as format('{:+.2f}', round(change, 2) + 0)",
+    "format_p": """(p) as if(p < 0.001, '< 0.001',
+        p::decimal(4, 3)::union(number decimal(4, 3), text varchar))""",
+}
+
+
+def define_functions(duck: duckdb.DuckDBPyConnection, scripts: Iterable[str | None] | None) -> None:
+    """Define the functions that these scripts mention, or all of them for None."""
+    text = None if scripts is None else " ".join(filter(None, scripts)).lower()
+    for name, definition in _MACROS.items():
+        if text is None or name in text:
+            duck.execute(f"create macro {name}{definition}")
+    if text is None or "welch_test" in text:
+        returns = "struct(t double, cohens_d double, p_value double)"
+        duck.create_function(
+            "welch_test", _welch_test, ["double[]"] * 2, returns, null_handling=FunctionNullHandling.SPECIAL
+        )
+
+
+def _welch_test(
+    first: list[float | None] | None, second: list[float | None] | None
+) -> dict[str, float] | None:
+    # SciPy takes a second to load, which other queries should not pay.
+    import numpy as np
+
+    from anxdb.statistics.contrasts import welch_test
+
+    found = welch_test(np.array(first or [], float), np.array(second or [], float))
+    return {"t": found.t, "cohens_d": found.cohens_d, "p_value": found.p_value} if found else None

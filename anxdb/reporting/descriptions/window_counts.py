@@ -1,0 +1,64 @@
+"""How many windows of each activity are analysed, and why the others are excluded."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from anxdb.db.query import query_rows
+from anxdb.features.definitions import FEATURES_BY_NAME
+from anxdb.learning.windows import CannotRunError
+from anxdb.reporting.descriptions.data import DescribedData
+
+_QUALITY = """
+select activity_id, label, columns('.*_problem'), count(*) as windows
+from {relation}
+where label is not null
+group by all
+order by all
+"""
+
+
+def count_windows(data: DescribedData) -> list[dict[str, Any]]:
+    """Rows of `window_counts` for every dataset and feature set."""
+    quality = query_rows(data.study, _QUALITY.format(relation=data.features.relation))
+    counts: list[dict[str, Any]] = []
+    for dataset in data.names:
+        activities = data.datasets.activities_of([dataset])
+        own = [row for row in quality if row["activity_id"] in activities]
+        for feature_set in data.feature_sets:
+            counts += _count_windows(data, dataset, feature_set, own)
+    return counts
+
+
+def _count_windows(
+    data: DescribedData, dataset: str, feature_set: str, quality: list[dict[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    features = data.recipe.sets_of(feature_set)[0].features
+    analysed: Counter[int] = Counter()
+    try:
+        features = data.windows.features(feature_set, (dataset,))
+        analysed.update(data.windows.samples((dataset,), features).activity.tolist())
+        otherwise = _other_loss(data)
+    except CannotRunError as error:
+        otherwise = str(error)
+    signals = sorted({FEATURES_BY_NAME[name].signal for name in features if name in FEATURES_BY_NAME})
+    by_reason: Counter[tuple[int, str | None]] = Counter()
+    for row in quality:
+        problems = (f"{signal.upper()}, {why}" for signal in signals if (why := row[f"{signal}_problem"]))
+        by_reason[row["activity_id"], next(problems, otherwise)] += row["windows"]
+    for activity, windows in analysed.items():
+        by_reason[activity, otherwise] -= windows
+        by_reason[activity, None] = windows
+    labels = {row["activity_id"]: row["label"] for row in quality}
+    for (activity, lost_to), windows in (+by_reason).items():
+        place = {"dataset": dataset, "feature_set": feature_set, "activity_id": activity}
+        yield place | {"label": labels[activity], "lost_to": lost_to, "windows": windows}
+
+
+def _other_loss(data: DescribedData) -> str:
+    """Why a window with good signals may still not be analysed."""
+    reasons = {
+        "baseline": ["used as a baseline, or has none"],
+        "other-activities": ["no other activity to calibrate against"],
+    }.get(data.recipe.calibration.against, [])
+    return ", or ".join(reasons + ["a feature is undefined"] * (data.recipe.undefined == "drop"))
