@@ -13,7 +13,7 @@ with counts as (
     group by all
 )
 select 0 as row_place, feature_set as "Feature set", column_place, heading,
-    windows::union(number bigint, text varchar) as cell
+    windows::decimal(18, 0)::union(number decimal(18, 0), text varchar) as cell
 from counts
 union all
 select 1, 'Mean (SD)', column_place, heading, format('{:.0f} ({:.0f})', avg(windows), stddev_pop(windows))
