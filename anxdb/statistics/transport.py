@@ -10,9 +10,9 @@ from anxdb.arrays import Bools, Floats
 
 LARGEST_ASSIGNMENT = 600
 # These three set only the speed. A solution uses about one route for each point.
-ROUTES_PER_POINT = 4
-SMOOTHING = (1, 0.3, 0.1, 0.03, 0.01, 0.004)
-SINKHORN_ITERATIONS = 40
+ROUTES_PER_POINT = 3
+SMOOTHING = (1, 0.3, 0.1, 0.03, 0.01, 0.004, 0.0015, 0.0005)
+SINKHORN_ITERATIONS = 60
 # HiGHS's own tolerance, in units of the mean cost.
 TOLERANCE = 1e-7
 
@@ -36,7 +36,9 @@ def _by_column_generation(cost: Floats) -> float:
     """
     rows, columns = cost.shape
     reduced = _reduced_costs(cost)
-    routes = _cheapest(reduced, ROUTES_PER_POINT * (rows + columns))
+    # Nearly equal points, as from flat EDA, would all pick the same routes. The noise is only in that pick.
+    noise = np.random.default_rng(0).random(cost.shape)
+    routes = _cheapest(reduced + SMOOTHING[-1] * noise)
     # The north-west corner rule's routes make sure that there is a solution.
     shares = np.union1d(np.arange(rows) * columns, np.arange(columns) * rows)
     routes[shares // columns, shares // rows] = True
@@ -52,7 +54,7 @@ def _by_column_generation(cost: Floats) -> float:
         extra_cost = np.where(routes, np.inf, reduced - prices[:rows, None] - prices[rows:])
         if extra_cost.min() > -TOLERANCE:
             return float(cost[routes] @ plan.x / (rows * columns))
-        routes |= _cheapest(extra_cost, rows + columns)
+        routes |= _cheapest(np.where(extra_cost < 0, extra_cost * noise, extra_cost))
 
 
 def _reduced_costs(cost: Floats) -> Floats:
@@ -73,7 +75,12 @@ def _reduced_costs(cost: Floats) -> Floats:
     return np.asarray(cost)
 
 
-def _cheapest(cost: Floats, count: int) -> Bools:
+def _cheapest(cost: Floats) -> Bools:
+    """The cheapest few routes of each row and of each column, and the cheapest of all."""
     chosen = np.zeros(cost.shape, bool)
-    chosen.flat[np.argpartition(cost, min(count, cost.size - 1), axis=None)[:count]] = True
+    for axis in (0, 1):
+        places = np.argsort(cost, axis=axis).take(range(min(ROUTES_PER_POINT, cost.shape[axis])), axis=axis)
+        np.put_along_axis(chosen, places, values=True, axis=axis)
+    count = min(ROUTES_PER_POINT * sum(cost.shape), cost.size - 1)
+    chosen.flat[np.argpartition(cost, count, axis=None)[:count]] = True
     return chosen
