@@ -19,9 +19,9 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
     "descriptions": ("statistics", "reporting"),
 }
 CHECKSUMS: dict[Part, str] = {
-    "features": "6b050e51b1bc",
-    "learning": "ddc569b6a3f8",
-    "descriptions": "59dc5527eaca",
+    "features": "3ef2d76088eb",
+    "learning": "5f63a41c6ec1",
+    "descriptions": "261d72d2cf82",
 }
 
 

@@ -16,7 +16,7 @@ from anxdb.web.wording import PLACES
 PACKAGE = Path(anxdb.__file__).parent
 SPELLED_OUT = re.compile(rf"(?<![\w-])--[a-z]|(?<!<)\banxdb (-C|{'|'.join(cli.commands)})\b")
 # The status lists commands to run next, and is not an error.
-MAY_SPELL_COMMANDS = ("cli/", "lab/status.py", "reporting/")
+MAY_SPELL_COMMANDS = ("cli/", "lab/status.py")
 
 
 def modules():

@@ -35,7 +35,7 @@ VERSIONS_QUERY = "select kind || ' ' || name, version from input_versions"
 # Whether each distinct `inputs` is stale. An input that is gone, such as a deleted experiment, has no say.
 STALENESS_QUERY = """
 with stored as (
-    select inputs from record.cells union select inputs from record.descriptions
+    select inputs from record.cells union select inputs from record.described_experiments
     union select inputs from record.saved_models union select inputs from record.copies
 ),
 used as (
@@ -52,6 +52,7 @@ _LAYOUT = (
     *("name", "description", "train", "test", "pools", "skip_pairs", "leave_one_cohort_out"),
     *("feature_sets", "classifiers"),
 )
+_WINDOW_SETTINGS = ("undefined", "selection", "calibration")
 # A report of either of these recipes sets it beside the other.
 _COMPARED_RECIPES = ("paper", "default")
 _INVALID = "invalid"
@@ -151,6 +152,13 @@ def description_inputs(recipe: RecipeValues, datasets: Iterable[str]) -> list[st
     return [*windows, f"extractions {recipe['features']}", "code learning", "code descriptions"]
 
 
+def windows_version(recipe: RecipeValues) -> str:
+    """The version of those settings of an experiment that decide which windows it has, and their values."""
+    sets = {name: recipe["sets"].get(name) for each in recipe["feature_sets"] for name in each.split("+")}
+    datasets = sorted({*recipe["train"], *recipe["test"]})
+    return _version(datasets, sorted(sets.items()), [recipe[key] for key in _WINDOW_SETTINGS])
+
+
 def report_inputs(experiment: Experiment) -> list[str]:
     """What a written report depends on, besides its experiment's cells. Its scripts can read any record."""
     compared = ["runs compared"] * (experiment.recipe_name in _COMPARED_RECIPES)
@@ -181,6 +189,7 @@ def present_versions(db: Session) -> Versions:
     for each in db.scalars(select(Experiment).order_by(Experiment.id)):
         recipe = _edited(each.recipe, each.origin, "experiments", root)
         versions |= recipe_versions(each.name, recipe) if recipe else {f"method {each.name}": _INVALID}
+        versions[f"windows {each.name}"] = windows_version(recipe) if recipe else _INVALID
         runs[f"run {each.name}"] = _version(each.id, str(each.finished_at), last_tests.get(each.id))
         compared += [runs[f"run {each.name}"]] * (each.recipe_name in _COMPARED_RECIPES)
 

@@ -52,13 +52,18 @@ def upgrade() -> None:
 
     # Format 1 could not tell when some of a result's inputs had changed, so none is taken to be current.
     op.add_column("experiments", sa.Column("origin", sa.Text()))
+    op.add_column("described_experiments", sa.Column("inputs", sa.Text()))
     for table, part in {
         "cells": "learning",
         "saved_models": "learning",
-        "descriptions": "descriptions",
+        "described_experiments": "descriptions",
     }.items():
         inputs = json.dumps({f"code {part}": "1"})
         op.get_bind().execute(sa.text(f"UPDATE {table} SET inputs = :inputs"), {"inputs": inputs})
+    with _altering("described_experiments") as batch:
+        batch.alter_column("inputs", nullable=False)
+    with _altering("descriptions") as batch:
+        batch.drop_column("inputs")
 
 
 def _key_enrolments() -> None:

@@ -12,5 +12,5 @@ select
 from record.described_experiments l
 join record.descriptions d on d.id = l.description_id
 join record.experiments e on e.id = l.experiment_id
-join live.staleness v on v.inputs = d.inputs
+join live.staleness v on v.inputs = l.inputs
 order by l.id

@@ -1,4 +1,4 @@
--- A row for each activity of each dataset, feature set and fate of its windows, as `anxdb report` counted them.
+-- A row for each activity of each dataset, feature set and reason for losing windows, as `anxdb report` counted them.
 -- feature_set: One set, such as F1.
 -- lost_to: Why these windows were not analysed. NULL if they were.
 -- windows: How many.

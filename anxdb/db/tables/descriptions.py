@@ -22,17 +22,17 @@ class Description(Base):
 
     part: Mapped[str]
     inputs_hash: Mapped[str] = mapped_column(unique=True)
-    inputs: Mapped[dict[str, Any]]
 
 
 class DescribedExperiment(Base):
-    """Links an experiment to a set of statistics that its report uses."""
+    """Links an experiment to a set of statistics that its report uses, and says what they depend on."""
 
     __tablename__ = "described_experiments"
     __table_args__ = (UniqueConstraint("experiment_id", "description_id"),)
 
     experiment_id: Mapped[int] = belongs_to("experiments")
     description_id: Mapped[int] = belongs_to("descriptions")
+    inputs: Mapped[dict[str, Any]]
 
 
 class WindowCount(Base):

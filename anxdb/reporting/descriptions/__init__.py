@@ -1,10 +1,11 @@
 """Computing and storing the numbers of a report that SQL cannot work out, so that the report only reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 
 from sqlalchemy import delete, insert, select
 
 from anxdb.db.locks import exclusively
+from anxdb.db.staleness import Versions
 from anxdb.db.storage import Storage
 from anxdb.db.tables.descriptions import DescribedExperiment, Description, FeatureTest, WindowCount
 from anxdb.hashing import hash_values
@@ -23,20 +24,23 @@ def describe(study: Storage, experiment: str, *, similarity: bool = True) -> lis
             paper, default, cells = compared
             methods = [each.recipe.method.model_dump(mode="json") for each in (paper, default)]
             parts["recipes"] = ([paper, default], [methods, cells], lambda: _steps(paper, default, cells))
-        computed, kept = [], []
+        computed, kept = [], {}
         for part, (sources, settings, compute) in parts.items():
             inputs_hash = hash_values(part, settings, [each.key for each in sources])
             with study.read() as db:
                 found = db.scalar(select(Description.id).where(Description.inputs_hash == inputs_hash))
             if found is None and compute:
-                inputs = {name: version for each in sources for name, version in each.versions.items()}
-                found = _store(
-                    study, Description(part=part, inputs_hash=inputs_hash, inputs=inputs), compute()
-                )
+                found = _store(study, Description(part=part, inputs_hash=inputs_hash), compute())
                 computed.append(part)
-            kept += [found] if found else []
+            if found:
+                kept[found] = _inputs(sources, ["windows", "method"] if settings else ["windows"])
         _link(study, data.experiment_id, kept)
     return computed
+
+
+def _inputs(sources: list[DescribedData], settings: list[str]) -> Versions:
+    own = {f"{kind} {each.experiment}": each.recipe_versions[kind] for each in sources for kind in settings}
+    return own | {name: version for each in sources for name, version in each.versions.items()}
 
 
 # Each part imports its libraries only when it has work, since they take seconds to load.
@@ -70,12 +74,13 @@ def _store(study: Storage, description: Description, new_rows: NewRows) -> int:
     return description.id
 
 
-def _link(study: Storage, experiment_id: int, descriptions: Iterable[int]) -> None:
+def _link(study: Storage, experiment_id: int, descriptions: Mapping[int, Versions]) -> None:
     """Make these the experiment's descriptions, and drop any that no experiment uses now."""
     with study.write() as db:
         db.execute(delete(DescribedExperiment).where(DescribedExperiment.experiment_id == experiment_id))
         db.add_all(
-            DescribedExperiment(experiment_id=experiment_id, description_id=each) for each in descriptions
+            DescribedExperiment(experiment_id=experiment_id, description_id=key, inputs=inputs)
+            for key, inputs in descriptions.items()
         )
         db.flush()
         db.execute(

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import query_rows
-from anxdb.db.staleness import Versions, description_inputs
+from anxdb.db.staleness import Versions, description_inputs, settings_version, windows_version
 from anxdb.db.storage import Storage
 from anxdb.db.tables.base import Base
 from anxdb.db.tables.experiments import Cell
@@ -66,6 +66,12 @@ class DescribedData:
         """What the description is computed from."""
         inputs = description_inputs(self.recipe.values(), self.names)
         return {name: self.datasets.versions[name] for name in inputs}
+
+    @property
+    def recipe_versions(self) -> Versions:
+        """The versions of the experiment's `windows` and `method`, as it was run."""
+        values = self.recipe.values()
+        return {"windows": windows_version(values), "method": settings_version(values)}
 
     @property
     def key(self) -> list[object]:

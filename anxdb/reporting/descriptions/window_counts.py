@@ -59,6 +59,6 @@ def _other_loss(data: DescribedData) -> str:
     """Why a window with good signals may still not be analysed."""
     reasons = {
         "baseline": ["used as a baseline, or has none"],
-        "other-activities": ["no other activity to calibrate against"],
+        "other-activities": ["no other activity for baseline correction"],
     }.get(data.recipe.calibration.against, [])
     return ", or ".join(reasons + ["a feature is undefined"] * (data.recipe.undefined == "drop"))
