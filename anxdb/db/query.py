@@ -64,6 +64,11 @@ def snapshot(
             yield duck
         except duckdb.Error as error:
             raise AnxdbError(_explain(error, public)) from error
+        except RuntimeError as error:
+            # DuckDB's answer to Ctrl-C.
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def gather(
         (ran[each].heading, each.why_empty) for each in table_scripts + figure_scripts if not ran[each].rows
     ]
     if not figures:
-        left_out.append(("Figures.", "--tables-only was given."))
+        left_out.append(("Figures.", "Only tables were asked for."))
     tables, drawn = (
         [ran[each] for each in kind if ran[each].rows] for kind in (table_scripts, figure_scripts)
     )
