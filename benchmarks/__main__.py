@@ -11,7 +11,8 @@ import click
 from benchmarks.harness import Row, print_table
 
 NAMES = sorted(
-    {each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "harness"}
+    {each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])}
+    - {"__main__", "harness", "known_truth"}
 )
 
 

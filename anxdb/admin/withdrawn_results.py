@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from anxdb.db.storage import Storage
 from anxdb.db.store import NewFiles
 from anxdb.db.tables.activities import Activity
-from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Metrics
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Metrics, Subgroup
 from anxdb.db.tables.recordings import StoredFile
 from anxdb.errors import AnxdbError, Command
 
@@ -79,7 +79,8 @@ def remove_results(db: Session, removal: Removal) -> None:
             for evaluation, windows in removal.windows.items()
         ],
     )
-    # Beside the predictions that are left, a total of anxious windows would give the person's label away.
+    # Beside the predictions that are left, a total of anxious windows would give the person's label away,
+    # and the size of a subgroup their age or gender.
     pair = (Cell.experiment_id, Cell.train, Cell.test)
     touched = (
         select(*pair).join(Evaluation, Evaluation.cell_id == Cell.id).where(Evaluation.accuracy.is_(None))
@@ -88,6 +89,8 @@ def remove_results(db: Session, removal: Removal) -> None:
     for table in (Cell, Choice):
         of_pairs = tuple_(table.experiment_id, table.train, table.test).in_(pairs)
         db.execute(update(table).where(of_pairs).values(test_anxious_windows=None))
+    of_pairs = tuple_(Choice.experiment_id, Choice.train, Choice.test).in_(pairs)
+    db.execute(delete(Subgroup).where(Subgroup.choice_id.in_(select(Choice.id).where(of_pairs))))
 
     db.execute(delete(Evaluation).where(*(count == 0 for count in counts)))
     only_theirs = Cell.reason.is_(None) & ~exists().where(Evaluation.cell_id == Cell.id)

@@ -35,8 +35,9 @@ VERSIONS_QUERY = "select kind || ' ' || name, version from input_versions"
 # Whether each distinct `inputs` is stale. An input that is gone, such as a deleted experiment, has no say.
 STALENESS_QUERY = """
 with stored as (
-    select inputs from record.cells union select inputs from record.described_experiments
-    union select inputs from record.saved_models union select inputs from record.copies
+    select inputs from record.cells union select inputs from record.choices
+    union select inputs from record.described_experiments union select inputs from record.saved_models
+    union select inputs from record.copies
 ),
 used as (
     select inputs, unnest(map_entries(inputs::json::map(varchar, varchar)), recursive := true) from stored
@@ -144,6 +145,11 @@ def cell_inputs(
         f"{table} {n} of {experiment}" for table in DEFINITIONS for n in named[table] if n in recipe[table]
     ]
     return [*windows, "code learning", f"method {experiment}", *own]
+
+
+def choice_inputs(tested: Iterable[str]) -> list[str]:
+    """What a choice depends on besides its cells: the times, ages and genders that it is checked against."""
+    return [f"controls {name}" for name in tested]
 
 
 def description_inputs(recipe: RecipeValues, datasets: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 LEAST_RECALL_NON_ANXIOUS = 0.5
+OVERALL = None
 
 # Each ranking lists what is compared, in order. A minus sign puts the highest first.
 BEST_CLASSIFIER = ("-recall_anxious", "-auroc", "classifier")
@@ -21,6 +22,23 @@ class Candidate(NamedTuple):
     auroc: float
     recall_anxious: float
     recall_non_anxious: float
+
+
+def choose(candidates: Iterable[Candidate], *, falls_back: bool) -> dict[str | None, Candidate]:
+    """The best of each feature set, and under `OVERALL` the best of those.
+
+    Where the rule gives none, it `falls_back` on the highest AUROC, so that the fold's people still count.
+    """
+    rivals = list(candidates)
+    chosen: dict[str | None, Candidate] = {}
+    for each in sorted(rivals) if falls_back else []:
+        for name in (each.feature_sets, OVERALL):
+            chosen[name] = best_overall([chosen.get(name, each), each]) or each
+    winners = best_classifiers(rivals)
+    chosen.update(winners.items())
+    if best := best_overall(winners.values()):
+        chosen[OVERALL] = best
+    return chosen
 
 
 def best_classifiers(candidates: Iterable[Candidate]) -> dict[str, Candidate]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from anxdb.arrays import Bools, Floats
 from anxdb.learning.decision import Decision, fit_decision
-from anxdb.learning.metrics import Scored, mean_metrics, must_pool
+from anxdb.learning.folds import fold_dependence
+from anxdb.learning.metrics import Scored, as_measured, mean_metrics
 from anxdb.learning.model import FittedClassifier, fit_model, fitting
 from anxdb.learning.results import CellResult, Fit, FoldResult, JobResult, digest
 from anxdb.learning.trials import Target, TrainingJob, Trial
@@ -62,7 +63,7 @@ class _Runner:
     def result(self, index: int) -> CellResult:
         if index in self.reasons:
             return CellResult(reason=self.reasons[index])
-        target, trials, method = self.job.targets[index], self.trials[index], self.job.method
+        target, trials = self.job.targets[index], self.trials[index]
         try:
             evaluations = [self._evaluate(index, target, trial) for trial in trials if target.score]
             validation = {
@@ -70,8 +71,10 @@ class _Runner:
             }
         except CannotRunError as error:
             return CellResult(reason=str(error))
-        result = CellResult.of(evaluations, self.job.train, method) if evaluations else CellResult()
-        return replace(result, validation=validation)
+        if not evaluations:
+            return CellResult(validation=validation)
+        dependence = fold_dependence(self.job.train, target.samples) if len(trials) > 1 else 0.0
+        return replace(CellResult.of(evaluations, self.job.train, dependence), validation=validation)
 
     def decision(self, unseen_fold: int) -> Decision:
         if not self.job.method.tunes_decision:
@@ -96,7 +99,7 @@ class _Runner:
 
     def _validate(self, unseen_fold: int) -> dict[str, float | None]:
         folds = self._validation_scores(unseen_fold, self.decision(unseen_fold))
-        return mean_metrics([Scored.pool(folds)] if must_pool(folds) else folds)
+        return mean_metrics(as_measured(folds))
 
     def _validation_scores(self, unseen_fold: int, decision: Decision) -> list[Scored]:
         train = self.job.train

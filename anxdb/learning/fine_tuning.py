@@ -45,7 +45,7 @@ def fine_tune(job: TrainingJob) -> JobResult:
     fit = replace(fit, windows=fit.windows + int(tuning.sum()), people=len(trained_on))
     evaluation = FoldResult.of(0, fit, model.decision, trained_on, target[test], after)
     result = CellResult.of(
-        [evaluation], source, method, auroc_before=auroc(target.anxious[test], before), epochs=epochs
+        [evaluation], source, 0.0, auroc_before=auroc(target.anxious[test], before), epochs=epochs
     )
     return JobResult([result], settings.fits)
 

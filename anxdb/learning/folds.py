@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from anxdb.arrays import Bools, Ints
-from anxdb.learning.windows import CannotRunError
+from anxdb.arrays import Bools, Floats, Ints
+from anxdb.learning.windows import CannotRunError, LabelledWindows
+
+BOTH_LABELS_DEPENDENCE = 0.25
 
 
 def stratified_order(unit: Ints, anxious: Bools, seed: int) -> Ints:
@@ -38,6 +40,31 @@ def folds_of(person: Ints, assignment: Mapping[int, int]) -> Ints:
     return np.array([assignment.get(each, each % folds + 1) for each in people.tolist()], np.int64)[
         row_person
     ]
+
+
+def fold_dependence(train: LabelledWindows, test: LabelledWindows) -> float:
+    """How far each fold's test labels are also the other folds' training labels, from 0 to 1.
+
+    It is 1 within a dataset. Between two, it is the squared correlation of the people's labels in each.
+    """
+    if np.isin(test.activity, train.activity).any():
+        return 1.0
+    (trained, first), (tested, second) = _mean_labels(train), _mean_labels(test)
+    _, in_train, in_test = np.intersect1d(trained, tested, return_indices=True)
+    first, second = first[in_train], second[in_test]
+    shared = len(first) ** 2 / (len(trained) * len(tested))
+    # Someone with both labels in both datasets brings their own way of reacting to each.
+    with_both = (first % 1 > 0) & (second % 1 > 0)
+    if with_both.any() and with_both.mean() >= 0.5:
+        return shared * BOTH_LABELS_DEPENDENCE
+    if len(first) < 2 or not (np.ptp(first) and np.ptp(second)):
+        return 0.0
+    return shared * float(np.corrcoef(first, second)[0, 1] ** 2)
+
+
+def _mean_labels(windows: LabelledWindows) -> tuple[Ints, Floats]:
+    people, who = np.unique(windows.person, return_inverse=True)
+    return people, np.bincount(who, windows.anxious) / np.bincount(who)
 
 
 def window_folds(anxious: Bools, folds: int, shuffle_seed: int | None) -> Ints:

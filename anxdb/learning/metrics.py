@@ -1,17 +1,17 @@
-"""Classification metrics, and their confidence intervals from resampling participants."""
+"""Classification metrics, and their 95% intervals."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
 from anxdb.arrays import Bools, Floats, Ints
 from anxdb.learning.windows import has_both_classes
+from anxdb.statistics.intervals import Share, auroc_interval, recall_interval
+from anxdb.statistics.pairs import Ranking
 
 METRICS = ("auroc", "recall_anxious", "recall_non_anxious", "accuracy", "precision", "f1")
-PEOPLE_PER_BLOCK = 128
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,14 @@ class Scored:
     def __getitem__(self, rows: Bools | Ints) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
+    @property
+    def ranking(self) -> Ranking:
+        return Ranking(self.person, self.anxious, self.score)
+
     @classmethod
     def pool(cls, parts: Sequence[Self]) -> Self:
-        return cls(**{name: np.concatenate([vars(each)[name] for each in parts]) for name in vars(parts[0])})
+        names = (each.name for each in fields(cls))
+        return cls(**{name: np.concatenate([vars(each)[name] for each in parts]) for name in names})
 
 
 def auroc(anxious: Bools, score: Floats) -> float | None:
@@ -66,117 +71,44 @@ def mean_metrics(folds: Sequence[Scored]) -> dict[str, float | None]:
     return {name: sum(values) / len(values) if values else None for name, values in defined.items()}
 
 
-def must_pool(folds: Sequence[Scored]) -> bool:
-    """Whether folds are too small to be measured alone: each is one person, or none has both classes."""
-    return len(folds) > 1 and (
-        all(np.ptp(fold.person) == 0 for fold in folds)
-        or not any(has_both_classes(fold.anxious) for fold in folds)
-    )
+def as_measured(folds: Sequence[Scored]) -> Sequence[Scored]:
+    """The folds, or else all of them pooled, if one has no AUROC of its own or each is one person."""
+    too_small = all(np.ptp(fold.person) == 0 for fold in folds)
+    pools = too_small or not all(has_both_classes(fold.anxious) for fold in folds)
+    return [Scored.pool(folds)] if pools and folds else folds
 
 
-def summarise(folds: Sequence[Scored], resamples: int, seed: int) -> dict[str, float | None]:
-    """Counts, mean metrics, and 95% intervals from resampling people with the models held fixed."""
-    everything = Scored.pool(folds)
-    pooled = must_pool(folds)
-    parts = [everything] if pooled else folds
-    people = np.unique(everything.person)
-    draws = draw_people(len(people), resamples, seed)
+def summarise(folds: Sequence[Scored], dependence: float) -> dict[str, float | None]:
+    """Counts, mean metrics and 95% intervals. `dependence` is that of `fold_dependence`."""
+    everything, parts = Scored.pool(folds), as_measured(folds)
     by_person = [_person_means(part) for part in parts]
     summary = {
         "folds": len(folds),
-        "pooled": pooled,
-        "test_people": len(people),
+        "pooled": len(parts) < len(folds),
+        "fold_dependence": dependence,
+        "test_people": len(np.unique(everything.person)),
         "test_windows": len(everything.score),
         "test_anxious_windows": int(everything.anxious.sum()),
         **mean_metrics(parts),
         "auroc_participants": mean_metrics(by_person)["auroc"],
     }
-    for name, values in {
-        "auroc": resample_auroc(parts, people, draws),
-        "auroc_participants": resample_auroc(by_person, people, draws),
-        "recall_anxious": _resample_recall(parts, True, people, draws),
-        "recall_non_anxious": _resample_recall(parts, False, people, draws),
+    for name, share in {
+        "auroc": auroc_interval([part.ranking for part in parts], dependence),
+        "auroc_participants": auroc_interval([part.ranking for part in by_person], dependence),
+        "recall_anxious": _recall(parts, True, dependence),
+        "recall_non_anxious": _recall(parts, False, dependence),
     }.items():
-        summary[f"{name}_low"], summary[f"{name}_high"] = interval(values)
+        summary[f"{name}_low"], summary[f"{name}_high"] = (share.low, share.high) if share else (None, None)
     return summary
 
 
-@lru_cache(maxsize=16)
-def draw_people(people: int, resamples: int, seed: int) -> Floats:
-    """How often each person (a column) is drawn in each resample (a row)."""
-    return (
-        np.random.default_rng(seed).multinomial(people, np.full(people, 1 / people), resamples).astype(float)
-    )
-
-
-def interval(resampled: Floats) -> tuple[float, float] | tuple[None, None]:
-    """The middle 95% of the defined values."""
-    defined = resampled[~np.isnan(resampled)]
-    if not len(defined):
-        return None, None
-    low, high = np.quantile(defined, [0.025, 0.975]).tolist()
-    return low, high
-
-
-def resample_auroc(folds: Sequence[Scored], people: Ints, draws: Floats) -> Floats:
-    """The mean AUROC over folds in each resample, a fold counting as much as its people were drawn.
-
-    AUROC counts pairs of windows, so it is a quadratic form in how often each person is drawn: the windows
-    are ranked once, however many resamples there are. Two draws of one person are not paired with each
-    other, since that would pass off a contrast within a person as one between people.
-    """
-    wins, pairs = np.zeros((2, len(draws)))
-    for fold, who, drawn in _with_draws(folds, people, draws):
-        if has_both_classes(fold.anxious):
-            size = drawn.shape[1]
-            positive, negative = (np.bincount(who, rows) for rows in (fold.anxious, ~fold.anxious))
-            between = _wins_between_people(fold, who, size)
-            twins, possible = drawn * (drawn - 1), positive.sum() * negative.sum()
-            wins += (np.vecdot(drawn @ between, drawn) - twins @ np.diag(between)) / possible
-            pairs += ((drawn @ positive) * (drawn @ negative) - twins @ (positive * negative)) / possible
-    return _ratio(wins, pairs)
-
-
-def _resample_recall(folds: Sequence[Scored], label: bool, people: Ints, draws: Floats) -> Floats:
-    hits, windows = np.zeros((2, len(draws)))
-    for fold, who, drawn in _with_draws(folds, people, draws):
-        if (of_class := fold.anxious == label).any():
-            hits += drawn @ np.bincount(who, of_class & (fold.predicted == label)) / of_class.sum()
-            windows += drawn @ np.bincount(who, of_class) / of_class.sum()
-    return _ratio(hits, windows)
-
-
-def _with_draws(
-    folds: Sequence[Scored], people: Ints, draws: Floats
-) -> Iterator[tuple[Scored, Ints, Floats]]:
-    """Each fold, its rows' people numbered from 0, and those people's columns of `draws`."""
-    for fold in folds:
-        present, who = np.unique(fold.person, return_inverse=True)
-        yield fold, who, draws if len(present) == len(people) else draws[:, np.searchsorted(people, present)]
-
-
-def _wins_between_people(fold: Scored, who: Ints, size: int) -> Floats:
-    """[i, j]: how often one of i's anxious windows outscores one of j's non-anxious windows."""
-    order = np.argsort(fold.score)
-    negative, positive = order[~fold.anxious[order]], order[fold.anxious[order]]
-    positive = positive[np.argsort(who[positive], kind="stable")]
-    winners, first_rows = np.unique(who[positive], return_index=True)
-    below, level = (
-        np.searchsorted(fold.score[negative], fold.score[positive], side) for side in ("left", "right")
-    )
-    wins = np.zeros((size, size))
-    for first in range(0, size, PEOPLE_PER_BLOCK):
-        block = np.arange(first, min(size, first + PEOPLE_PER_BLOCK))
-        passed = np.zeros((len(negative) + 1, len(block)), np.int32)
-        np.cumsum(who[negative, None] == block, axis=0, out=passed[1:])
-        wins[winners[:, None], block] = np.add.reduceat(
-            passed[below] + passed[level], first_rows, dtype=float
-        )
-    return wins / 2
-
-
-def _ratio(above: Floats, below: Floats) -> Floats:
-    return np.asarray(above / np.where(below > 0, below, np.nan))
+def _recall(folds: Sequence[Scored], label: bool, dependence: float) -> Share | None:
+    parts = [fold[rows] for fold in folds if (rows := fold.anxious == label).any()]
+    if not parts:
+        return None
+    weight = np.concatenate([np.full(len(part.score), 1 / len(part.score)) for part in parts])
+    windows = Scored.pool(parts)
+    return recall_interval(windows.person, windows.predicted == label, weight, dependence)
 
 
 def _person_means(fold: Scored) -> Scored:

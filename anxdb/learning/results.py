@@ -8,7 +8,6 @@ import numpy as np
 
 from anxdb.arrays import Bools, Floats, Ints
 from anxdb.learning.decision import Decision
-from anxdb.learning.method import Method
 from anxdb.learning.metrics import Scored, measure, summarise
 from anxdb.learning.windows import LabelledWindows
 
@@ -90,10 +89,10 @@ class CellResult:
 
     @classmethod
     def of(
-        cls, evaluations: list[FoldResult], train: LabelledWindows, method: Method, **more: float | None
+        cls, evaluations: list[FoldResult], train: LabelledWindows, dependence: float, **more: float | None
     ) -> Self:
         summary = {
-            **summarise([each.scored for each in evaluations], method.resamples, method.seed),
+            **summarise([each.scored for each in evaluations], dependence),
             "shares_people": any(each.shares_people for each in evaluations),
             "capped": any(each.fit.capped for each in evaluations),
             "train_people": len(np.unique(train.person)),

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anxdb.learning.metrics import Scored, draw_people, interval, must_pool, resample_auroc
-from anxdb.learning.windows import LabelledWindows
+from anxdb.arrays import Floats, Ints
+from anxdb.learning.metrics import Scored, as_measured
+from anxdb.learning.windows import LabelledWindows, has_both_classes
+from anxdb.statistics.pairs import between_people
 
 
 class Difference(NamedTuple):
@@ -17,14 +19,17 @@ class Difference(NamedTuple):
     first: float
     second: float
     difference: float
-    low: float | None
-    high: float | None
+    low: float
+    high: float
 
 
 def compare_aurocs(
-    first: Sequence[Scored], second: Sequence[Scored], resamples: int, seed: int
+    first: Sequence[Scored], second: Sequence[Scored], dependence: float, resamples: int, seed: int
 ) -> Difference | None:
-    """A paired bootstrap: each resample draws the same people for both. None if those lack a class."""
+    """A paired bootstrap: each resample draws the same people for both. None if those lack a class.
+
+    Resampling holds the models fixed, so the interval is widened for the folds' `dependence`.
+    """
     people = np.intersect1d(Scored.pool(first).person, Scored.pool(second).person)
     if not len(people):
         return None
@@ -33,12 +38,36 @@ def compare_aurocs(
     aurocs = []
     for folds in (first, second):
         common = [fold[rows] for fold in folds if (rows := np.isin(fold.person, people)).any()]
-        aurocs.append(resample_auroc([Scored.pool(common)] if must_pool(common) else common, people, draws))
+        aurocs.append(resample_auroc(as_measured(common), people, draws))
     change = aurocs[1] - aurocs[0]
     if np.isnan(change[0]):
         return None
-    observed = float(aurocs[0][0]), float(aurocs[1][0]), float(change[0])
-    return Difference(len(people), *observed, *interval(change[1:]))
+    reach = (np.nanquantile(change, [0.025, 0.975]) - change[0]) * np.sqrt(1 + dependence)
+    low, high = np.clip(change[0] + reach, -1, 1).tolist()
+    return Difference(len(people), float(aurocs[0][0]), float(aurocs[1][0]), float(change[0]), low, high)
+
+
+def draw_people(people: int, resamples: int, seed: int) -> Floats:
+    """How often each person (a column) is drawn in each resample (a row)."""
+    generator = np.random.default_rng(seed)
+    return generator.multinomial(people, np.full(people, 1 / people), resamples).astype(float)
+
+
+def resample_auroc(folds: Sequence[Scored], people: Ints, draws: Floats) -> Floats:
+    """The mean AUROC over folds in each resample, a fold counting as much as its people were drawn.
+
+    AUROC counts pairs of windows, so it is a quadratic form in how often each person is drawn: the windows
+    are ranked once, however many resamples there are. Two draws of one person are not paired with each
+    other, since that would pass off a contrast within a person as one between people.
+    """
+    totals = np.zeros((2, len(draws)))
+    for fold in folds:
+        if has_both_classes(fold.anxious):
+            drawn = draws[:, np.isin(people, fold.person)]
+            for total, table in zip(totals, between_people(fold.ranking), strict=True):
+                total += np.vecdot(drawn @ table, drawn) - drawn * (drawn - 1) @ np.diag(table)
+    wins, pairs = totals
+    return np.asarray(wins / np.where(pairs > 0, pairs, np.nan))
 
 
 def permute_labels(samples: LabelledWindows, generator: np.random.Generator) -> LabelledWindows:

@@ -1,4 +1,4 @@
-"""A key for each enrolment, named inputs for results, a list of reports, and room for any kind of signal."""
+"""A key for each enrolment, named inputs for results, verdicts, reports, and room for any kind of signal."""
 
 import hashlib
 import json
@@ -17,6 +17,7 @@ down_revision = "0001"
 
 INT = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 FLAG = sa.Boolean().with_variant(sa.Integer(), "sqlite")
+REAL: sa.Double[float] = sa.Double().with_variant(sa.REAL(), "sqlite")
 
 PLACEHOLDERS = (
     "na nan nil none null no nobody unknown unk notknown notapplicable notavailable missing blank empty "
@@ -27,6 +28,7 @@ PLACEHOLDERS = (
 def upgrade() -> None:
     _key_enrolments()
     _allow_any_signal()
+    _record_verdicts()
     with _altering("copies") as batch:
         batch.add_column(sa.Column("experiment_id", INT))
         batch.add_column(sa.Column("inputs", sa.Text()))
@@ -118,6 +120,37 @@ def _allow_any_signal() -> None:
     )
     checked = ["ecg_coverage", "eda_coverage", "corrected_share"]
     _drop("windows", checked, unchecked=["ecg_problem", "eda_problem"], filled="quality")
+
+
+def _record_verdicts() -> None:
+    """Results of format 1 get no verdict: their intervals were too narrow to give one."""
+    for table in ("cells", "choices"):
+        op.add_column(table, sa.Column("fold_dependence", REAL))
+    op.add_column("choices", sa.Column("beats_chance", FLAG))
+    op.add_column("choices", sa.Column("confounds", sa.Text()))
+    op.add_column("choices", sa.Column("inputs", sa.Text()))
+    op.execute('UPDATE choices SET inputs = \'{"code learning": "1"}\'')
+    with _altering("choices") as batch:
+        batch.alter_column("inputs", nullable=False)
+    metrics = ("auroc", "recall_anxious", "recall_non_anxious")
+    op.create_table(
+        "subgroups",
+        sa.Column("id", INT, nullable=False),
+        sa.Column("variable", sa.Text(), nullable=False),
+        sa.Column("subgroup", sa.Text(), nullable=False),
+        sa.Column("choice_id", INT, nullable=False),
+        sa.Column("people", INT, nullable=False),
+        *(sa.Column(f"{name}{end}", REAL) for name in metrics for end in ("", "_low", "_high")),
+        sa.Column("reason", sa.Text()),
+        sa.CheckConstraint("people > 0", name=op.f("ck_subgroups_people")),
+        sa.ForeignKeyConstraint(
+            ["choice_id"], ["choices.id"], name=op.f("fk_subgroups_choice_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_subgroups")),
+        sqlite_autoincrement=True,
+        sqlite_strict=True,
+    )
+    op.create_index("ix_subgroups_choice_id", "subgroups", ["choice_id"])
 
 
 def _gather(table: str, column: str, value: Callable[[Any], object]) -> None:

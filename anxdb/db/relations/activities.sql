@@ -5,6 +5,7 @@
 -- started_at: When it began (UTC).
 -- ended_at: When it ended (UTC).
 -- duration_s: Its length in seconds.
+-- elapsed_s: Its start, in seconds from the start of the participant's first activity in the session.
 -- label: 1 anxious, 0 not. NULL with neither a stated condition nor a complete questionnaire.
 -- label_source: condition or questionnaire. A stated condition comes first.
 select
@@ -20,6 +21,8 @@ select
     a.started_at,
     a.ended_at,
     (epoch_us(a.ended_at) - epoch_us(a.started_at)) / 1e6 as duration_s,
+    (epoch_us(a.started_at) - min(epoch_us(a.started_at)) over (partition by a.participant_id, a.session_id)) / 1e6
+        as elapsed_s,
     a.label,
     case when a.stated_label is not null then 'condition' when a.label is not null then 'questionnaire' end
         as label_source,

@@ -4,7 +4,7 @@ select
     c.experiment_id,
     e.name as experiment,
     e.recipe ->> 'split' as split,
-    c.* exclude (id, experiment_id, inputs, validated, file_id, train_datasets, test_datasets),
+    c.* exclude (id, experiment_id, inputs, validated, fold_dependence, file_id, train_datasets, test_datasets),
     from_json(c.train_datasets, '["varchar"]') as train_datasets,
     from_json(c.test_datasets, '["varchar"]') as test_datasets,
     v.stale,

@@ -2,6 +2,7 @@
 -- data_hash: Changes with the dataset's activities, people, labels, samples or exclusions.
 -- baseline_hash: Changes with its participants' baselines: their samples, their sessions, and which have a label.
 -- activities_hash: Changes with the name, time, session or samples of anything that its participants did.
+-- controls_hash: Changes with the times of its activities, or the age or gender of their people.
 with done as (
     select
         a.participant_id,
@@ -25,9 +26,14 @@ select
         ',' order by d.participant_id, d.started_at, d.activity_id
     )) as data_hash,
     md5(string_agg(concat_ws(' ', d.session_id, p.baselines), ',' order by d.activity_id)) as baseline_hash,
-    md5(string_agg(p.activities, ',' order by d.activity_id)) as activities_hash
+    md5(string_agg(p.activities, ',' order by d.activity_id)) as activities_hash,
+    md5(string_agg(
+        (d.elapsed_s, epoch_us(d.started_at), who.age, who.age_band, lower(trim(who.gender)))::varchar,
+        ',' order by d.activity_id
+    )) as controls_hash
 from dataset_activities d
 join activity_inputs i using (activity_id)
 join by_participant p on p.participant_id = d.participant_id
+join record.participants who on who.id = d.participant_id
 left join live.relabelled r on r.activity_id = d.activity_id
 group by d.dataset

@@ -16,9 +16,12 @@
 -- started_at: When its last run began (UTC).
 -- versions: The versions of anxdb and its libraries, as JSON.
 -- recipe: Every setting, defaults included, as JSON.
-with totals as (
-    select experiment_id, count(*) as cells, count(reason) as skipped_cells, bool_or(stale) as stale,
-        bool_or(older_method) as older_method
+with with_stale_choices as (
+    select experiment_id from record.choices join live.staleness using (inputs) where stale
+),
+totals as (
+    select experiment_id, count(*) as cells, count(reason) as skipped_cells, bool_or(older_method) as older_method,
+        bool_or(stale or experiment_id in (from with_stale_choices)) as stale
     from results
     group by all
 )

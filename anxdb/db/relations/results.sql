@@ -5,7 +5,7 @@
 -- feature_sets: Such as F1+F5.
 -- classifier: C1 logistic regression, C2 random forest, C3 tree, C4 SVM, C5 boosting, DNN, or a recipe's own.
 -- auroc: Area under the ROC curve of the windows' scores. Here, as for every metric, the mean over folds.
--- auroc_low: Lower end of its 95% interval, from resampling people.
+-- auroc_low: Lower end of its 95% interval, in which people are the unit and the folds' shared training counts.
 -- auroc_high: Upper end of that interval.
 -- recall_anxious: The fraction of anxious windows called anxious.
 -- recall_anxious_low: Lower end of its 95% interval.
@@ -21,7 +21,7 @@
 -- auroc_participants_high: Upper end of that interval.
 -- shares_people: Whether a model scored someone that it was trained on.
 -- folds: How many models scored a part of the test set.
--- pooled: Whether the folds' scores were measured together, as for leave-one-out, instead of averaged.
+-- pooled: Whether the folds' scores were measured together, instead of averaged: when a fold has one class, or one person.
 -- train_people: People in the training dataset with a window that the cell can use.
 -- train_windows: Those windows.
 -- test_people: People scored.

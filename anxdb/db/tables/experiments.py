@@ -44,8 +44,8 @@ class Metrics:
     f1: Mapped[float | None]
 
 
-class Summary(Metrics):
-    """Metrics over all folds, with 95% intervals and counts; or else the reason that there are none."""
+class Intervals:
+    """The 95% intervals of the AUROC and the recalls."""
 
     auroc_low: Mapped[float | None]
     auroc_high: Mapped[float | None]
@@ -53,11 +53,17 @@ class Summary(Metrics):
     recall_anxious_high: Mapped[float | None]
     recall_non_anxious_low: Mapped[float | None]
     recall_non_anxious_high: Mapped[float | None]
+
+
+class Summary(Intervals, Metrics):
+    """Metrics over all folds, with 95% intervals and counts; or else the reason that there are none."""
+
     auroc_participants: Mapped[float | None]
     auroc_participants_low: Mapped[float | None]
     auroc_participants_high: Mapped[float | None]
     shares_people: Mapped[bool | None]
     folds: Mapped[int | None]
+    fold_dependence: Mapped[float | None]
     pooled: Mapped[bool | None]
     test_people: Mapped[int | None]
     test_windows: Mapped[int | None]
@@ -163,8 +169,28 @@ class Choice(Summary, Base):
     feature_sets: Mapped[str | None]
     classifier: Mapped[str | None]
     agreement: Mapped[float | None]
+    beats_chance: Mapped[bool | None]
+    confounds: Mapped[str | None]
+    inputs: Mapped[dict[str, Any]]
 
     picks: Mapped[list["Pick"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
+    subgroups: Mapped[list["Subgroup"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
+
+
+class Subgroup(Intervals, Base):
+    """How an overall choice did for the people of one gender or age group."""
+
+    __tablename__ = "subgroups"
+    __table_args__ = (check("people", "people > 0"),)
+
+    choice_id: Mapped[int] = belongs_to("choices")
+    variable: Mapped[str] = mapped_column(sort_order=-1)
+    subgroup: Mapped[str] = mapped_column(sort_order=-1)
+    people: Mapped[int]
+    auroc: Mapped[float | None]
+    recall_anxious: Mapped[float | None]
+    recall_non_anxious: Mapped[float | None]
+    reason: Mapped[str | None]
 
 
 class Pick(Base):

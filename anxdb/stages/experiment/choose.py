@@ -1,46 +1,103 @@
-"""Choosing the best classifier and feature set for each train and test, and scoring what was chosen."""
+"""Choosing the best classifier and feature set for each train and test, and judging what was chosen."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from anxdb.db.staleness import choice_inputs
 from anxdb.db.storage import Storage
-from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Pick, Summary
-from anxdb.learning.choice import Candidate, best_classifiers, best_overall
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Intervals, Pick, Subgroup, Summary
+from anxdb.learning.choice import OVERALL, Candidate, choose
 from anxdb.learning.metrics import METRICS, summarise
+from anxdb.learning.subgroups import summarise_subgroups
+from anxdb.learning.verdict import give_verdict
+from anxdb.stages.experiment.controls import WindowControls
 from anxdb.stages.experiment.datasets import pool_name
 from anxdb.stages.experiment.grid import CellKey, candidates, chosen_on
-from anxdb.stages.experiment.recipe import ExperimentRecipe
-from anxdb.stages.experiment.scores import Scores, stored_scores
+from anxdb.stages.experiment.plan import Plan
+from anxdb.stages.experiment.scores import Scores, StoredScores, stored_scores
 
-SUMMARY_COLUMNS = (*METRICS, *Summary.__annotations__)
-OVERALL = None
+SUMMARY_COLUMNS = (*METRICS, *Intervals.__annotations__, *Summary.__annotations__)
 
 Taken = list[tuple[Cell, Evaluation]]
 """What a choice took: for each fold, an evaluation and the cell that it belongs to."""
 
 
-def make_choices(study: Storage, experiment_id: int, recipe: ExperimentRecipe) -> None:
-    """Choose for every train and test that has no choices yet."""
-    with study.read() as db:
+def make_choices(study: Storage, experiment_id: int, plan: Plan) -> None:
+    """Choose for every train and test whose choices are missing or stale."""
+    with study.write() as db:
+        db.execute(delete(Choice).where(Choice.id.in_(plan.stale_choices)))
         chosen = select(Choice.train, Choice.test).where(Choice.experiment_id == experiment_id).distinct()
         made = {(train, test) for train, test in db.execute(chosen)}
         rows = db.scalars(select(Cell).where(Cell.experiment_id == experiment_id).order_by(Cell.id))
         cells = {CellKey.of(cell): cell for cell in rows}
+    controls = WindowControls(study, plan.features, plan.datasets)
     with stored_scores(study) as scores:
-        for (train, test), keys in candidates(recipe, cells).items():
+        chooser = _Chooser(plan, scores, controls)
+        for (train, test), keys in candidates(plan.recipe, cells).items():
             if (pool_name(train), pool_name(test)) in made:
                 continue
             rivals = [cells[key] for key in keys]
             with study.read() as db:
                 evaluations = _evaluations(db, rivals)
-            basis = chosen_on(recipe, train, test, len(rivals))
-            choices = list(_choose(rivals, evaluations, basis, scores, recipe))
+            choices = list(chooser.choices(rivals, evaluations))
             with study.write() as db:
                 db.add_all(choices)
+
+
+@dataclass(frozen=True)
+class _Chooser:
+    plan: Plan
+    scores: Scores
+    controls: WindowControls
+
+    def choices(self, rivals: Sequence[Cell], evaluations: Taken) -> Iterator[Choice]:
+        """The choices among the cells of one train and test."""
+        first, key = rivals[0], CellKey.of(rivals[0])
+        basis = chosen_on(self.plan.recipe, key.train, key.test, len(rivals))
+        taken = _apply_rule(evaluations, basis)
+        scored = self.scores.of({each.id: each.threshold for picks in taken.values() for _, each in picks})
+        for name in [*dict.fromkeys(cell.feature_sets for cell in rivals), OVERALL]:
+            picks = taken.get(name, [])
+            choice = Choice(
+                experiment_id=first.experiment_id,
+                train=first.train,
+                test=first.test,
+                overall=name is OVERALL,
+                chosen_on=basis,
+                feature_sets=name,
+                inputs={each: self.plan.datasets.versions[each] for each in choice_inputs(key.test)},
+                picks=[Pick(evaluation_id=each.id) for _, each in picks],
+            )
+            if picks:
+                self._score(choice, picks, [scored[each.id] for _, each in picks])
+            else:
+                choice.reason = _why_none([cell for cell in rivals if name in (cell.feature_sets, OVERALL)])
+            yield choice
+
+    def _score(self, choice: Choice, picks: Taken, folds: Sequence[StoredScores]) -> None:
+        cell, votes = Counter(cell for cell, _ in picks).most_common(1)[0]
+        dependence, windows = cell.fold_dependence or 0.0, StoredScores.pool(folds)
+        values = {name: getattr(cell, name) for name in (*SUMMARY_COLUMNS, "feature_sets", "classifier")}
+        if not votes == len(picks) == cell.folds:
+            values |= summarise(folds, dependence)
+        for name, value in values.items():
+            setattr(choice, name, value)
+        choice.agreement = votes / len(picks)
+        read = {name for each, _ in picks for name in self.plan.recipe.modalities_of(each.feature_sets)}
+        verdict = give_verdict(
+            folds, dependence, self.controls.test(tuple(cell.test_datasets), windows, read)
+        )
+        choice.confounds = ", ".join(verdict.confounds) or None
+        # No error rate can be stated for a model that was chosen on, or trained on, the people tested.
+        if choice.chosen_on != "test" and not choice.shares_people:
+            choice.beats_chance = verdict.beats_chance
+        if choice.overall:
+            rows = summarise_subgroups(folds, self.controls.subgroups(windows), dependence)
+            choice.subgroups = [Subgroup(**row) for row in rows]
 
 
 def _evaluations(db: Session, cells: Sequence[Cell]) -> Taken:
@@ -49,42 +106,8 @@ def _evaluations(db: Session, cells: Sequence[Cell]) -> Taken:
     return [(by_id[each.cell_id], each) for each in rows]
 
 
-def _choose(
-    rivals: Sequence[Cell], evaluations: Taken, basis: str, scores: Scores, recipe: ExperimentRecipe
-) -> Iterator[Choice]:
-    if basis == "declared":
-        taken, judged = {rivals[0].feature_sets: evaluations, OVERALL: evaluations}, set[Cell]()
-    else:
-        taken, judged = _apply_rule(evaluations, basis)
-    mixed = {name: picks for name, picks in taken.items() if picks and not _is_one_whole_cell(picks)}
-    scored = scores.of({each.id: each.threshold for picks in mixed.values() for _, each in picks})
-    for name in [*dict.fromkeys(cell.feature_sets for cell in rivals), OVERALL]:
-        values: dict[str, Any] = {"feature_sets": name}
-        if picks := taken.get(name, []):
-            cell, votes = Counter(cell for cell, _ in picks).most_common(1)[0]
-            values = {
-                column: getattr(cell, column) for column in (*SUMMARY_COLUMNS, "feature_sets", "classifier")
-            }
-            values["agreement"] = votes / len(picks)
-            if name in mixed:
-                values |= summarise([scored[each.id] for _, each in picks], recipe.resamples, recipe.seed)
-        else:
-            values["reason"] = _why_none(
-                [cell for cell in rivals if name in (cell.feature_sets, OVERALL)], judged
-            )
-        yield Choice(
-            experiment_id=rivals[0].experiment_id,
-            train=rivals[0].train,
-            test=rivals[0].test,
-            overall=name is OVERALL,
-            chosen_on=basis,
-            picks=[Pick(evaluation_id=each.id) for _, each in picks],
-            **values,
-        )
-
-
-def _apply_rule(evaluations: Taken, basis: str) -> tuple[dict[str | None, Taken], set[Cell]]:
-    """What each feature set, and the overall choice, takes; and the cells that could be judged."""
+def _apply_rule(evaluations: Taken, basis: str) -> dict[str | None, Taken]:
+    """What each feature set, and the overall choice, takes."""
     by_fold: dict[int, dict[Candidate, tuple[Cell, Evaluation]]] = defaultdict(dict)
     for cell, each in evaluations:
         if basis == "test":
@@ -95,25 +118,17 @@ def _apply_rule(evaluations: Taken, basis: str) -> tuple[dict[str | None, Taken]
                 each.validation_recall_anxious,
                 each.validation_recall_non_anxious,
             )
-        defined = [value for value in metrics if value is not None]
-        if len(defined) == len(metrics):
-            by_fold[each.fold][Candidate(cell.feature_sets, cell.classifier, *defined)] = cell, each
+        # With too few people to validate on, all tie at 0, and the first by name is taken.
+        values = (value or 0.0 for value in metrics)
+        by_fold[each.fold][Candidate(cell.feature_sets, cell.classifier, *values)] = cell, each
     taken: dict[str | None, Taken] = defaultdict(list)
     for _, rivals in sorted(by_fold.items()):
-        winners = best_classifiers(rivals)
-        for name, winner in [*winners.items(), (OVERALL, best_overall(winners.values()))]:
-            if winner:
-                taken[name].append(rivals[winner])
-    return taken, {cell for rivals in by_fold.values() for cell, _ in rivals.values()}
+        for name, winner in choose(rivals, falls_back=basis != "test").items():
+            taken[name].append(rivals[winner])
+    return taken
 
 
-def _is_one_whole_cell(picks: Taken) -> bool:
-    return len({cell for cell, _ in picks}) == 1 and len(picks) == picks[0][0].folds
-
-
-def _why_none(cells: Sequence[Cell], judged: set[Cell]) -> str:
-    if judged.intersection(cells):
-        return "no classifier recalled half of the non-anxious windows"
+def _why_none(cells: Sequence[Cell]) -> str:
     if any(cell.reason is None for cell in cells):
-        return "too few people to hold some out for choosing a model"
+        return "no classifier recalled half of the non-anxious windows"
     return cells[0].reason or ""

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from anxdb.db.recipe_edits import with_edits
 from anxdb.db.staleness import Versions, cell_inputs, dataset_inputs, recipe_versions, settings_version
 from anxdb.db.storage import Storage
-from anxdb.db.tables.experiments import FINE_TUNED, Cell, Experiment
+from anxdb.db.tables.experiments import FINE_TUNED, Cell, Choice, Experiment
 from anxdb.errors import AnxdbError, Command, Option
 from anxdb.features.recipe import FeatureRecipe
 from anxdb.lab.text import clean_name
@@ -41,6 +41,7 @@ class Plan:
     datasets: Datasets
     inputs: dict[CellKey, Versions]
     work: list[PendingCell]
+    stale_choices: list[int]
     finished: bool
 
     @property
@@ -62,6 +63,8 @@ def plan_experiment(
         experiment = db.scalar(select(Experiment).where(Experiment.name == name))
         cells = db.scalars(select(Cell).join(Experiment).where(Experiment.name == name).order_by(Cell.id))
         stored = {CellKey.of(cell): cell for cell in cells}
+        choices = select(Choice.id, Choice.inputs).join(Experiment).where(Experiment.name == name)
+        stale = [key for key, used in db.execute(choices) if not used.items() <= datasets.versions.items()]
     if experiment:
         recipe = _joined(experiment, recipe, study.root)
     kept = [key for key in stored if {*key.train, *key.test} <= datasets.cohorts.keys()]
@@ -81,7 +84,8 @@ def plan_experiment(
         elif key in compared and not cell.validated and cell.reason is None:
             work.append(PendingCell(key, inputs[key], validate=True, completes=cell.id))
     finished = bool(experiment and experiment.finished_at and experiment.planned_cells == grid_size(keys))
-    return Plan(name, request, _describing(recipe, keys), features, datasets, inputs, work, finished)
+    recipe = _describing(recipe, keys)
+    return Plan(name, request, recipe, features, datasets, inputs, work, stale, finished and not stale)
 
 
 def check_estimators(plan: Plan) -> None:

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from anxdb.errors import AnxdbError, suggest
-from anxdb.features.definitions import FEATURE_NAMES
+from anxdb.features.definitions import FEATURE_NAMES, FEATURES_BY_NAME
 from anxdb.features.feature_sets import FEATURE_SETS
 from anxdb.learning.method import CLASSIFIERS, ExperimentSettings, FeatureSet, Method
 from anxdb.recipes import Recipe
@@ -59,6 +59,11 @@ class ExperimentRecipe(Recipe, ExperimentSettings):
         """The feature sets of a combination, each with its list of features."""
         sets = [BUILT_IN_SETS.get(name) or self.sets[name] for name in combination.split("+")]
         return [each.model_copy(update={"features": _spell_out(each.features)}) for each in sets]
+
+    def modalities_of(self, combination: str) -> set[str]:
+        """The modalities that a combination's features come from."""
+        names = (name for each in self.sets_of(combination) for name in each.features if name != ELAPSED)
+        return {FEATURES_BY_NAME[name].signal for name in names}
 
     def is_control(self, combination: str) -> bool:
         return any((BUILT_IN_SETS.get(name) or self.sets[name]).control for name in combination.split("+"))

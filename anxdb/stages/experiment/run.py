@@ -102,7 +102,7 @@ def _carry_out(
     with exclusively(study.root, "experiment"):
         experiment_id = _begin(study, plan)
         fits = compute_cells(study, experiment_id, plan, workers or Workers())
-        make_choices(study, experiment_id, plan.recipe)
+        make_choices(study, experiment_id, plan)
         with study.write() as db:
             db.get_one(Experiment, experiment_id).finished_at = now()
             drop_unused(db)

@@ -1,13 +1,14 @@
 """Testing stored results: a cell against chance, and one experiment against another."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import delete, select
 
 from anxdb.db.locks import exclusively
 from anxdb.db.storage import Storage
-from anxdb.db.tables.experiments import Cell, Choice, Evaluation, PermutationTest, Pick
+from anxdb.db.tables.experiments import Cell, Choice, Evaluation, PermutationTest, Pick, Summary
 from anxdb.errors import AnxdbError, Command
 from anxdb.learning.significance import Difference, compare_aurocs, p_value
 from anxdb.learning.worker import permuted_aurocs
@@ -91,9 +92,10 @@ def compare_experiments(study: Storage, first: str, second: str, wanted: CellFil
     rows = []
     with stored_scores(study) as scores:
         for place in sorted(ours.keys() & theirs.keys()):
-            folds = [list(scores.of(each[place]).values()) for each in (ours, theirs)]
+            folds = [list(scores.of(each[place].thresholds).values()) for each in (ours, theirs)]
+            dependence = max(ours[place].dependence, theirs[place].dependence)
             if all(folds) and (
-                difference := compare_aurocs(folds[0], folds[1], recipe.resamples, recipe.seed)
+                difference := compare_aurocs(folds[0], folds[1], dependence, recipe.resamples, recipe.seed)
             ):
                 rows.append(Comparison(*place, difference))
     if not rows:
@@ -104,17 +106,23 @@ def compare_experiments(study: Storage, first: str, second: str, wanted: CellFil
     return rows
 
 
+class _Result(NamedTuple):
+    dependence: float
+    thresholds: dict[int, float]
+
+
 def _compared(
     study: Storage, name: str, wanted: CellFilter, datasets: Datasets
-) -> dict[tuple[str, str, str, str], dict[int, float]]:
+) -> dict[tuple[str, str, str, str], _Result]:
     """For each place in the grid, the thresholds of the evaluations that make up the result there."""
     with study.read() as db:
         experiment = find_experiment(db, name)
         values = wanted.stored_values(stored_recipe(experiment), datasets)
+        places: list[tuple[tuple[str, str, str, str], Summary, Evaluation]]
         if wanted.classifier:
             owners = select(Cell, Evaluation).filter_by(experiment_id=experiment.id, **values)
             rows = db.execute(owners.join(Evaluation, Evaluation.cell_id == Cell.id).order_by(Evaluation.id))
-            places = [((c.train, c.test, c.feature_sets, c.classifier), each) for c, each in rows]
+            places = [((c.train, c.test, c.feature_sets, c.classifier), c, each) for c, each in rows]
         else:
             overall = not wanted.feature_sets
             chosen = select(Choice, Evaluation).filter_by(
@@ -122,9 +130,11 @@ def _compared(
             )
             picks = db.execute(chosen.join_from(Choice, Pick).join(Evaluation).order_by(Pick.id))
             places = [
-                ((c.train, c.test, values.get("feature_sets", "chosen"), "chosen"), each) for c, each in picks
+                ((c.train, c.test, values.get("feature_sets", "chosen"), "chosen"), c, each)
+                for c, each in picks
             ]
-    thresholds: dict[tuple[str, str, str, str], dict[int, float]] = {}
-    for place, evaluation in places:
-        thresholds.setdefault(place, {})[evaluation.id] = evaluation.threshold
-    return thresholds
+    results: dict[tuple[str, str, str, str], _Result] = {}
+    for place, owner, evaluation in places:
+        result = results.setdefault(place, _Result(owner.fold_dependence or 0.0, {}))
+        result.thresholds[evaluation.id] = evaluation.threshold
+    return results

@@ -12,7 +12,8 @@ from anxdb.stages.experiment.records import find_experiment, stored_recipe
 
 _METRICS = "auroc, auroc_low, auroc_high, recall_anxious, recall_non_anxious, shares_people, reason"
 _CHOSEN = """
-select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {metrics}
+select train, test, feature_sets, coalesce(classifier, '-') as classifier, chosen_on, {metrics},
+    agreement, beats_chance, confounds
 from choices where overall and experiment_id = {id} order by train, test
 """
 _CELLS = """

@@ -21,20 +21,17 @@ from anxdb.stages.experiment.recipe import ELAPSED, ExperimentRecipe
 LEAST_SHARE_WITH_SIGNAL = 0.5
 
 _WINDOWS = """
-with timed as (
-    select *, epoch(started_at - min(started_at) over (partition by participant_id, session_id)) as offset_s
-    from activities
-)
 select
     a.activity_id, a.participant_id, a.person_id, coalesce(a.session_id, 0) as session_id,
     coalesce(a.label, 0) as label,
     lower(a.activity) = lower($baseline) and (a.label is null or w.start_s + $window_s <= $baseline_s)
         as is_baseline,
     lower(a.activity) = lower($baseline) and (a.label is null or w.start_s < $baseline_s) as touches_baseline,
-    round(w.start_s * 1000)::bigint as start_ms, coalesce(a.offset_s + w.start_s, 'nan'::double) as elapsed_s,
+    round(w.start_s * 1000)::bigint as start_ms,
+    coalesce(a.elapsed_s + w.start_s, 'nan'::double) as elapsed_s,
     {columns}
 from {source} w
-join timed a using (activity_id)
+join activities a using (activity_id)
 join record.participants p on p.id = a.participant_id
 semi join dataset_activities d on d.participant_id = a.participant_id and list_contains($datasets, d.dataset)
 -- By the first code, so that changing a code changes no fold.

@@ -1,0 +1,113 @@
+"""What is known of each window besides its physiology: when it was, how well it was recorded, and whose."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anxdb.arrays import Ints
+from anxdb.db.catalog import sql_text
+from anxdb.db.query import snapshot
+from anxdb.db.storage import Storage
+from anxdb.features.definitions import KINDS, MODALITIES
+from anxdb.features.kind import Modality
+from anxdb.features.recipe import FeatureRecipe
+from anxdb.stages.experiment.datasets import Datasets, Pool
+from anxdb.stages.experiment.scores import StoredScores, window_keys
+from anxdb.statistics.confounds import ConfoundTest, Controls
+
+_CONTROLS = """
+with rates as (select activity_id, {rates} from activity_signals group by all)
+select
+    w.activity_id, round(w.start_s * 1000)::bigint as start_ms,
+    coalesce(lower(trim(p.gender)), '') as gender, coalesce(p.age_band, '') as age_band, {numbers}
+from {source} w
+join activities a using (activity_id)
+join participants p on p.participant_id = a.participant_id
+left join rates r using (activity_id)
+where a.label is not null
+order by w.activity_id, w.start_s
+"""
+_NUMBERS = {
+    "elapsed_s": "a.elapsed_s + w.start_s",
+    "clock_s": "epoch(a.started_at) + w.start_s",
+    "exact_age": "p.age",
+    "age": r"coalesce(p.age, try_cast(regexp_extract(p.age_band, '\d+') as double))",
+}
+
+
+class WindowControls:
+    """The controls of every labelled window of a feature recipe."""
+
+    def __init__(self, study: Storage, features: FeatureRecipe, datasets: Datasets) -> None:
+        numbers, rates = dict(_NUMBERS), []
+        for name, modality in MODALITIES.items():
+            kinds = ", ".join(sql_text(kind.name) for kind in KINDS.values() if kind.modality is modality)
+            rates.append(f"min(coalesce(rate, 0)) filter (signal in ({kinds})) as {name}")
+            numbers |= {each: f"w.{each}" for each in _quality_measures(modality)}
+            numbers[f"{name}_rate"] = f"r.{name}"
+            numbers[f"{name}_lost"] = (
+                f"avg((w.{name}_usable is not true)::int) over (partition by activity_id)"
+            )
+        query = _CONTROLS.format(
+            source=features.relation,
+            rates=", ".join(rates),
+            numbers=", ".join(f"coalesce(({sql})::double, 'nan') as {name}" for name, sql in numbers.items()),
+        )
+        with snapshot(study, query) as duck:
+            self._columns: dict[str, Any] = duck.execute(query).fetchnumpy()
+        for name in ("gender", "age_band"):
+            self._columns[name] = self._columns[name].astype(str)
+        self._keys = window_keys(self._columns["activity_id"], self._columns["start_ms"])
+        self._datasets = datasets
+        self._tests: dict[tuple[Pool, bytes, tuple[str, ...]], ConfoundTest] = {}
+
+    def test(self, pool: Pool, windows: StoredScores, modalities: Iterable[str]) -> ConfoundTest:
+        """The test for some of a pool's windows, as scored by a model that reads these modalities."""
+        key = pool, windows.key.tobytes(), tuple(sorted(modalities))
+        if key not in self._tests:
+            self._tests = {each: test for each, test in self._tests.items() if each[0] == pool}
+            controls = self._controls(pool, windows, [MODALITIES[name] for name in key[2]])
+            self._tests[key] = ConfoundTest(windows.person, windows.anxious, controls)
+        return self._tests[key]
+
+    def subgroups(self, windows: StoredScores) -> dict[str, NDArray[np.str_]]:
+        """Each window's gender and age group, empty if not recorded. Exact ages split at the median."""
+        column = self._of(windows)
+        ages = column["exact_age"][np.unique(windows.person, return_index=True)[1]]
+        groups = column["age_band"]
+        if len(known := np.sort(ages[~np.isnan(ages)])):
+            older = known[known > known[0]]
+            middle = max(known[len(known) // 2], older[0]) if len(older) else known[0]
+            split = np.where(column["exact_age"] < middle, f"under {middle:g}", f"{middle:g} and over")
+            groups = np.where(np.isnan(column["exact_age"]), groups, split)
+        return {"gender": column["gender"], "age": groups}
+
+    def _controls(self, pool: Pool, windows: StoredScores, modalities: list[Modality]) -> Controls:
+        column = self._of(windows)
+        activities = (list(self._datasets.activities_of([name])) for name in pool)
+        return {
+            "time order": [column["elapsed_s"], _from_own_mean(column["clock_s"], windows.person)],
+            "signal quality": [column[name] for each in modalities for name in _quality_measures(each)],
+            "signal loss": [column[f"{each.name}_lost"] for each in modalities],
+            "sampling rate": [column[f"{each.name}_rate"] for each in modalities],
+            "age": [column["age"]],
+            "gender": [column["gender"]],
+            "dataset": [np.isin(column["activity_id"], each).astype(float) for each in activities],
+        }
+
+    def _of(self, windows: StoredScores) -> dict[str, Any]:
+        rows = np.searchsorted(self._keys, windows.key)
+        return {name: column[rows] for name, column in self._columns.items()}
+
+
+def _quality_measures(modality: Modality) -> list[str]:
+    return [each.name for each in modality.quality_columns if each.type == "double"]
+
+
+def _from_own_mean(values: NDArray[np.float64], person: Ints) -> NDArray[np.float64]:
+    """Rounded, so that no rounding error can order two people's windows."""
+    who, known = np.unique(person, return_inverse=True)[1], ~np.isnan(values)
+    means = np.bincount(who, np.where(known, values, 0)) / np.maximum(np.bincount(who, known), 1)
+    return np.round(values - means[who], 2)
