@@ -1,7 +1,7 @@
 """The paper's six classifiers, and users' own, as scikit-learn pipelines."""
 
 from math import isqrt
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.impute import SimpleImputer
@@ -12,9 +12,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-from xgboost import XGBClassifier
+from xgboost import Booster, QuantileDMatrix, XGBClassifier
 
-from anxdb.arrays import Floats
+from anxdb.arrays import Floats, Ints
 from anxdb.errors import AnxdbError
 from anxdb.learning.method import Estimator, Method
 from anxdb.learning.recipe_steps import instantiate
@@ -33,6 +33,31 @@ class RadialSVC(SVC):  # type: ignore[misc]
             rbf_kernel(block, self.support_vectors_, self._gamma) @ self.dual_coef_[0] for block in blocks
         ]
         return np.asarray(np.concatenate(margins) + self.intercept_[0])
+
+
+class BootstrapForest(XGBClassifier):
+    """Breiman's forest on XGBoost's histogram trees, which grow about three times as fast as scikit-learn's.
+
+    As in scikit-learn, weights set each window's chance of being drawn into a tree's bootstrap sample.
+    Weighting the loss instead cannot favour a class, since an unpruned tree's leaves are pure.
+    """
+
+    def fit(self, X: Floats, y: Ints, *, sample_weight: Floats | None = None) -> Self:  # type: ignore[override]
+        """Grow `n_estimators` independent trees. `y` is 0 or 1."""
+        trees, windows = self.get_num_boosting_rounds(), len(y)
+        chance = np.ones(windows) if sample_weight is None else sample_weight
+        chance = chance / chance.sum()
+        generator = np.random.default_rng(self.random_state)
+        data = QuantileDMatrix(X, y, max_bin=self.max_bin, nthread=self.n_jobs)
+        # On labels of 0 and 1, squared error is Gini impurity and a leaf's value is its share of anxious
+        # windows. Every tree is fitted to the same residuals, so their shrunken sum is their mean.
+        mean_of_trees = {"objective": "reg:squarederror", "base_score": 0.5, "learning_rate": 1 / trees}
+        booster = Booster(self.get_xgb_params() | mean_of_trees, [data])
+        for tree in range(trees):
+            draws = generator.multinomial(windows, chance).astype(np.float32)
+            booster.boost(data, tree, grad=draws * (0.5 - y), hess=draws)
+        self._Booster, self.n_classes_ = booster.reset(), 2
+        return self
 
 
 def build(classifier: str | Estimator, method: Method, features: int) -> Pipeline:
@@ -71,23 +96,14 @@ def _papers_steps(name: str, method: Method, features: int) -> list[Any]:
     return [StandardScaler(), network]
 
 
-def _random_forest(features: int, seed: int) -> XGBClassifier:
-    """Breiman's forest on XGBoost's histogram trees, which grow about three times as fast as scikit-learn's.
-
-    On labels of 0 and 1, squared error is Gini impurity and a leaf's value is its share of anxious windows.
-    Each tree draws 63.2% of the windows, the share that a bootstrap sample holds.
-    """
-    return XGBClassifier(
+def _random_forest(features: int, seed: int) -> BootstrapForest:
+    return BootstrapForest(
         objective="reg:squarederror",
-        n_estimators=1,
-        num_parallel_tree=100,
-        learning_rate=1,
-        base_score=0.5,
+        n_estimators=100,
         reg_lambda=0,
         min_child_weight=0.01,
         max_depth=32,
         max_bin=32,
-        subsample=0.632,
         # XGBoost rounds the number of columns down.
         colsample_bynode=min(1.0, (isqrt(features) + 0.5) / features),
         importance_type="total_gain",
