@@ -42,7 +42,7 @@ class BootstrapForest(XGBClassifier):
     Weighting the loss instead cannot favour a class, since an unpruned tree's leaves are pure.
     """
 
-    def fit(self, X: Floats, y: Ints, *, sample_weight: Floats | None = None) -> Self:  # type: ignore[override]
+    def fit(self, X: Floats, y: Ints, *, sample_weight: Floats | None = None) -> Self:
         """Grow `n_estimators` independent trees. `y` is 0 or 1."""
         trees, windows = self.get_num_boosting_rounds(), len(y)
         chance = np.ones(windows) if sample_weight is None else sample_weight
