@@ -74,6 +74,34 @@ def test_a_shrinking_set_keeps_the_signals_that_both_datasets_have(extracted):
         found.samples(("APD",), ["MeanNN"])
 
 
+SLOW_APD = "(select * replace (if(cohort = 'apd', null, wavelet_4hz_sd) as wavelet_4hz_sd) from features)"
+
+
+@pytest.mark.parametrize("undefined", ["impute", "drop"])
+@pytest.mark.parametrize("calibration", ["nothing", "baseline"])
+def test_a_feature_that_either_dataset_never_has_is_left_out(extracted, undefined, calibration):
+    found = windows(extracted, SLOW_APD, undefined=undefined, calibration={"against": calibration})
+    whole = found.features("F5", ("A1",), ("Ws",))
+    assert len(whole) == 16
+    fewer = tuple(name for name in whole if name != "wavelet_4hz_sd")
+    for pools in [[("APD",)], [("A1",), ("APD",)], [("APD",), ("A1",)], [("A1", "APD"), ("Ws",)]]:
+        assert found.features("F5", *pools) == fewer
+    assert len(found.samples(("APD",), fewer))
+
+
+def test_a_set_with_no_defined_feature_cannot_run(extracted):
+    found = windows(
+        extracted, SLOW_APD, sets={"mine": {"features": ["wavelet_4hz_sd"]}}, feature_sets=["mine"]
+    )
+    with pytest.raises(CannotRunError, match="APD has no window in which any of mine is defined"):
+        found.features("mine", ("A1",), ("APD",))
+
+
+def test_a_dataset_without_the_signal_takes_no_feature_from_the_others(extracted):
+    no_eda = f"(select * replace (eda_usable and cohort <> 'apd' as eda_usable) from {SLOW_APD})"
+    assert len(windows(extracted, no_eda).features("F5", ("A1",), ("APD",))) == 16
+
+
 def test_elapsed_time_runs_from_the_first_activity(extracted):
     # The simulated speech starts 160 s after the baseline, and lasts for nine windows.
     samples = windows(extracted, feature_sets=["time"]).samples(("APD",), ["elapsed_s"])

@@ -76,7 +76,7 @@ class ExperimentWindows:
         self._usable[ELAPSED] = ~np.isnan(self._columns[ELAPSED])
 
     def features(self, combination: str, *pools: Pool) -> tuple[str, ...]:
-        """A combination's features, less those that a shrinking set drops for these datasets."""
+        """A combination's features, less those that a shrinking set drops, or that a dataset never has."""
         shared = {
             ELAPSED,
             *(signal for signal in MODALITIES if all(self._has(signal, pool) for pool in pools)),
@@ -91,6 +91,14 @@ class ExperimentWindows:
             raise CannotRunError(
                 f"no usable signal for {combination} is common to the training and test data"
             )
+        # Imputed or flagged, a feature that one dataset's device cannot measure would only name the device.
+        for dataset in dict.fromkeys(name for pool in pools for name in pool):
+            for name in list(features):
+                values = self._columns[name][self.rows((dataset,)) & self._usable[_signal_of(name)]]
+                if len(values) and np.isnan(values).all():
+                    del features[name]
+            if not features:
+                raise CannotRunError(f"{dataset} has no window in which any of {combination} is defined")
         return tuple(features)
 
     def samples(self, pool: Pool, features: Sequence[str]) -> LabelledWindows:
