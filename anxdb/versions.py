@@ -10,7 +10,7 @@ RELEASE = "0.2.0"
 Part = Literal["features", "learning", "descriptions"]
 
 # Raise a version when a change to its code can alter any number.
-VERSIONS: dict[Part, int] = {"features": 1, "learning": 2, "descriptions": 2}
+VERSIONS: dict[Part, int] = {"features": 2, "learning": 2, "descriptions": 2}
 
 # Each part's code, and its checksum when someone last decided whether to raise the version.
 FOLDERS: dict[Part, tuple[str, ...]] = {

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from anxdb.arrays import Floats, Ints
-from anxdb.features.eda_definitions import EDA_NAMES
+from anxdb.features.eda_definitions import BAND_TOP_HZ, EDA_NAMES
 from anxdb.features.families import Columns
 from anxdb.features.inputs import Trace
 from anxdb.features.recipe import FeatureRecipe
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 HIGHEST_US = 100
 HAAR_RATE_HZ = 8
+# A rate worked out from a device's clock can fall this share short of its nominal one.
+RATE_TOLERANCE = 0.02
 
 
 def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float = 15) -> "pd.DataFrame":
@@ -39,6 +41,7 @@ def eda_features(eda: ArrayLike, rate: float, window: float = 60, shift: float =
 
     `eda` is skin conductance in microsiemens at `rate` Hz, with NaN for missing samples. A window starts at
     a multiple of `shift` seconds, and holds the samples and the responses' peaks in [start, start + window).
+    A feature is NaN if its band reaches above half of `rate`, as `wavelet_4hz_mean` does at 4 Hz.
     """
     recipe = FeatureRecipe.checked({"window": window, "shift": shift}, "eda_features")
     samples = checked_samples(eda, rate, "EDA", LOWEST_RATE_HZ)
@@ -93,11 +96,18 @@ def measure_eda(eda: Conductance, starts_s: Floats, recipe: FeatureRecipe) -> Me
         **_phasic_columns(eda.clean - eda.level, first, length),
     }
     measured.values[:, usable] = [columns[name] for name in EDA_NAMES]
+    if not recipe.keeps_above_nyquist:
+        measured.values[np.isin(EDA_NAMES, above_nyquist(eda.rate))] = np.nan
 
     mean_us, sd_us = (measured.values[EDA_NAMES.index(name)] for name in ("eda_raw_mean", "eda_raw_sd"))
     measured.reject(sd_us <= 1e-9 * mean_us, Problem.NO_CONTACT)
     measured.reject(mean_us > HIGHEST_US, Problem.OUT_OF_RANGE)
     return measured
+
+
+def above_nyquist(rate: float) -> list[str]:
+    """The features whose band reaches above half of `rate` Hz. Their values would be interpolation's."""
+    return [name for name, top_hz in BAND_TOP_HZ.items() if rate < 2 * top_hz * (1 - RATE_TOLERANCE)]
 
 
 def _response_columns(responses: SkinResponses, from_s: Floats, to_s: Floats) -> Columns:

@@ -31,6 +31,7 @@ _TIME = [
 ]
 
 _RELATIVE = "Relative to the spectrum's peak, so blind to how much power there is; see the _ms2 columns."
+_SLOW_HEART = "Under 60 beats a minute, the beats are too far apart to carry the whole band."
 _FREQUENCY = [
     ("ULF", "Hz", "Area of the normalised spectrum under 0.0033 Hz", "Needs over 20 minutes."),
     ("VLF", "Hz", "Area of the normalised spectrum, 0.0033-0.04 Hz", "Needs about 2 minutes.", _RELATIVE),
@@ -39,7 +40,7 @@ _FREQUENCY = [
         "In 60 s it starts near 0.068 Hz, and one beat moved by 1 ms can change it by a third.",
     ),
     ("HF", "Hz", "Area of the normalised spectrum, 0.15-0.4 Hz", _RELATIVE),
-    ("VHF", "Hz", "Area of the normalised spectrum, 0.4-0.5 Hz", _RELATIVE),
+    ("VHF", "Hz", "Area of the normalised spectrum, 0.4-0.5 Hz", _RELATIVE, _SLOW_HEART),
     ("TP", "Hz", "Sum of the five areas above", _RELATIVE),
     ("LFHF", "", "LF over HF", "Shares LF's narrowed band."),
     ("LFn", "", "LF over TP"),
@@ -47,7 +48,7 @@ _FREQUENCY = [
     ("LnHF", "", "Natural logarithm of HF", _RELATIVE),
     ("LF_ms2", "ms^2", "Power of the intervals, 0.04-0.15 Hz", "Undefined under 50 s."),
     ("HF_ms2", "ms^2", "Power of the intervals, 0.15-0.4 Hz"),
-    ("VHF_ms2", "ms^2", "Power of the intervals, 0.4-0.5 Hz"),
+    ("VHF_ms2", "ms^2", "Power of the intervals, 0.4-0.5 Hz", _SLOW_HEART),
 ]
 
 _POINCARE = [

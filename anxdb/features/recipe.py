@@ -14,6 +14,7 @@ class FeatureRecipe(Recipe):
     """How activities are cut into windows, and when a window is trusted. Times are in seconds."""
 
     folder: ClassVar[str] = "features"
+    keeps_above_nyquist: ClassVar[bool] = False
 
     name: str = Field(DEFAULT_RECIPE, min_length=1, max_length=60)
     description: str = ""
@@ -32,3 +33,9 @@ class FeatureRecipe(Recipe):
     def relation(self) -> str:
         """`features` for the default recipe and `features_dense` for `dense`, so that two are never mixed."""
         return "features" if self.key == DEFAULT_RECIPE else f"features_{self.key}"
+
+
+class Version1Recipe(FeatureRecipe):
+    """For a model saved with version 1 of the features, which was trained on every band at any rate."""
+
+    keeps_above_nyquist: ClassVar[bool] = True

@@ -15,6 +15,7 @@ from pydantic import Field
 from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError, Command
 from anxdb.features.definitions import FAMILY_VERSIONS, FEATURES_BY_NAME
+from anxdb.features.recipe import Version1Recipe
 from anxdb.learning.decision import Decision
 from anxdb.learning.model import FittedClassifier
 from anxdb.learning.portable import STEPS, pack_pipeline, unpack_pipeline
@@ -105,6 +106,8 @@ def _unpack(source: Path | BytesIO) -> tuple[Card, FittedClassifier]:
         )
     if str(manifest.feature_algorithms) != code_version("features"):
         card = card.model_copy(update={"stale": "method"})
+    if str(manifest.feature_algorithms).partition("+")[0] == "1":
+        card = card.model_copy(update={"feature_recipe": Version1Recipe(**card.feature_recipe.model_dump())})
     with _bounded(BytesIO(parts[STEPS])), warnings.catch_warnings():
         # The probes settle what scikit-learn's warning about its version could only suggest.
         warnings.simplefilter("ignore")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from anxdb.arrays import Floats
 from anxdb.errors import AnxdbError, Option
 from anxdb.features.definitions import MODALITIES, modality_of
+from anxdb.features.eda_definitions import SHOWS_SLOW_RATE
 from anxdb.features.inputs import Signals
 from anxdb.features.table import window_table
 from anxdb.learning.baseline import correct_for_baseline, rescale
@@ -20,6 +21,7 @@ from anxdb.spans import Span
 
 IN_BASELINE = "baseline"
 UNDEFINED = "undefined feature"
+TOO_SLOW = "EDA: sampled too slowly for this model"
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,9 @@ class SavedModel:
         else:
             X = correct_for_baseline(measured.X, baseline.X, card.calibration, card.features)
         problems = np.array(measured.problems, object)
+        # Imputing what the device cannot measure would shift every score, with no sign of it.
+        unmeasured = np.isnan(X[:, [name in SHOWS_SLOW_RATE for name in card.features]]).any(axis=1)
+        problems[unmeasured & ~problems.astype(bool)] = TOO_SLOW
         if not card.imputes:
             problems[np.isnan(X).any(axis=1) & ~problems.astype(bool)] = UNDEFINED
         if span:

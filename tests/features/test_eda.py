@@ -115,6 +115,26 @@ def test_wavelet_features_are_those_of_a_plain_haar_transform():
 
 
 @pytest.mark.parametrize(
+    ("rate", "undefined"),
+    [
+        (1, ("wavelet", "scr")),
+        (2, ("wavelet_4hz", "wavelet_2hz")),
+        (3.999, ("wavelet_4hz",)),
+        (4, ("wavelet_4hz",)),
+        (7.5, ("wavelet_4hz",)),
+        (7.99, ()),
+        (8, ()),
+        (128, ()),
+    ],
+)
+def test_a_band_above_half_the_rate_is_undefined(rate, undefined):
+    table = eda_features(draw_eda(rate), rate)
+    assert table["usable"].all()
+    never = [name for name in FEATURES if table[name].isna().all()]
+    assert never == [name for name in FEATURES if name.startswith(undefined)]
+
+
+@pytest.mark.parametrize(
     ("scale", "offset", "problem"),
     [
         (0, 0, "no contact"),

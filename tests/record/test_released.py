@@ -98,7 +98,7 @@ def test_an_upgrade_keeps_every_row_and_every_answer(upgraded, released, answers
     assert_holds_every_row(tmp_path / "copy", released / "study")
     now = upgraded.tables(**{name: f"from {name}" for name in answers.keys() - FINGERPRINTS})
     for name, rows in now.items():
-        columns = sorted(answers[name][0].keys() - (set() if name == "extractions" else VERDICTS))
+        columns = sorted(answers[name][0].keys() - VERDICTS)
         assert counted(rows, columns) == counted(answers[name], columns), name
 
 
@@ -108,17 +108,23 @@ def test_results_and_models_are_marked_as_of_an_older_method(upgraded):
     assert marks == {name: [{"stale": True, "older_method": True}] for name in names}
 
 
-def test_features_not_marked_as_older_are_those_that_extraction_gives_today(upgraded):
-    current = "select activity_id from extractions where not stale and not older_method and relation = '{0}'"
-    query = f"from {{0}} where activity_id in ({current}) order by activity_id, start_s"
-    queries = [query.format(relation) for relation in ("features", "features_paper")]
-    stored = [anxdb.open(upgraded.root).sql(each) for each in queries]
-    shutil.rmtree(upgraded.root / "store/features")
-    upgraded("check --mend")
-    for recipe, each, old in zip(["default", "paper"], queries, stored, strict=True):
-        upgraded(f"extract {recipe}")
-        fresh = anxdb.open(upgraded.root).sql(each)
-        assert_frame_equal(fresh[fresh["activity_id"].isin(old["activity_id"])].reset_index(drop=True), old)
+@pytest.mark.parametrize(("recipe", "relation"), [("default", "features"), ("paper", "features_paper")])
+def test_old_features_are_marked_and_readable_until_extracted_again(upgraded, recipe, relation):
+    marks = f"select distinct stale, older_method from extractions where relation = '{relation}'"
+    assert {"stale": True, "older_method": True} in upgraded.rows(marks)
+    assert all(each["stale"] for each in upgraded.rows(marks))
+    query = f"from {relation} where older_method order by activity_id, start_s"
+    old = anxdb.open(upgraded.root).sql(query)
+    upgraded(f"extract {recipe}")
+    assert upgraded.rows(marks) == [{"stale": False, "older_method": False}]
+    fresh = anxdb.open(upgraded.root).sql(query.replace("where", "where not"))
+    fresh = fresh[fresh["activity_id"].isin(old["activity_id"])].reset_index(drop=True)
+    # The kept study's EDA is sampled at 4 Hz.
+    unmeasured = list(old.filter(like="wavelet_4hz"))
+    assert old[unmeasured].notna().any(axis=None)
+    assert fresh[unmeasured].isna().all(axis=None)
+    same = [name for name in old if name not in {*unmeasured, "stale", "older_method"}]
+    assert_frame_equal(fresh[same], old[same])
 
 
 def test_resuming_an_old_experiment_makes_it_current(upgraded):

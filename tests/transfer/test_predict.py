@@ -52,6 +52,13 @@ def test_windows_with_a_gap_are_blank(models, person):
     assert set(blank["problem"]) == {"EDA: missing samples"}
 
 
+def test_a_model_gives_no_score_for_eda_too_slow_for_its_features(models, person):
+    table = models["skin"].predict(eda=person["eda"][::32], rate=4)
+    assert table["probability"].isna().all()
+    assert set(table["problem"]) == {"EDA: sampled too slowly for this model"}
+    assert models["skin"].predict(eda=person["eda"][::16], rate=8)["probability"].notna().all()
+
+
 def test_signals_may_have_their_own_rates(models, person):
     given = {"ecg": person["ecg"], "baseline": (0, 120)}
     fast = models["personal"].predict(**given, eda=person["eda"], rate=128)

@@ -39,12 +39,12 @@ def test_scores_do_not_depend_on_the_chunks(models, person, heart, cuts):
 
 @pytest.mark.parametrize("delay", [0, 5])
 def test_a_score_comes_with_its_last_sample(models, person, delay):
-    stream, reused = anxdb.Stream(models["skin"], 4, delay=delay), np.empty(1)
-    eda, arrivals = person["eda"][: 100 * 128 : 32], {}
+    stream, reused = anxdb.Stream(models["skin"], 8, delay=delay), np.empty(1)
+    eda, arrivals = person["eda"][: 100 * 128 : 16], {}
     for number, reused[0] in enumerate(eda, start=1):
-        arrivals |= dict.fromkeys(stream.push(eda=reused), number / 4)
+        arrivals |= dict.fromkeys(stream.push(eda=reused), number / 8)
     assert list(arrivals.values()) == [60 + delay, 75 + delay, 90 + delay]
-    assert list(arrivals) == anxdb.Stream(models["skin"], 4, delay=delay).push(eda=eda)
+    assert list(arrivals) == anxdb.Stream(models["skin"], 8, delay=delay).push(eda=eda)
 
 
 def test_the_future_changes_no_score(models, person):
