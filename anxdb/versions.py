@@ -19,9 +19,9 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
     "descriptions": ("statistics", "reporting"),
 }
 CHECKSUMS: dict[Part, str] = {
-    "features": "3ef2d76088eb",
-    "learning": "5f63a41c6ec1",
-    "descriptions": "261d72d2cf82",
+    "features": "d7db90cca350",
+    "learning": "8f84d65567ad",
+    "descriptions": "4cd0db93f758",
 }
 
 
