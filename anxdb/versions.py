@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "8f84d65567ad",
-    "descriptions": "4cd0db93f758",
+    "learning": "a9b7a3558819",
+    "descriptions": "a362a1117c75",
 }
 
 

@@ -1,5 +1,5 @@
 -- How each model did on data that had no part in choosing it.
--- $answer Intervals are 95%, from resampling the people tested.
+-- $answer Intervals are 95%, with people as the unit. The source is the relation `choices`.
 -- Recalls are of the test dataset's classes, at the model's own threshold.
 -- Left out if empty: no cell could run.
 
@@ -11,7 +11,8 @@ select
     format('{:.0f}% {}', 100 * recall_non_anxious, negative_class) as "Recall · Second class",
     classifier || ' on ' || feature_sets || if(agreement < 1, ' (varies by fold)', '') as "Model",
     test_people as "People tested",
-    if(shares_people, 'no', 'yes') as "All new to the model"
+    if(shares_people, 'no', 'yes') as "All new to the model",
+    coalesce(confounds, '-') as "Cannot be told from"
 from reported_answers
 where auroc is not null
 order by train <> test, pair_place

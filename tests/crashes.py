@@ -30,7 +30,8 @@ ROWS = [
 CHILD = """
 import importlib, signal, sys, anxdb.cli
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
-stage = {"import": "ingest.cohort", "extract": "extract.feature_files", "run-experiment": "experiment.compute"}
+stage = {"import": "ingest.cohort",
+    "extract": "extract.feature_files", "run-experiment": "experiment.compute"}
 importlib.import_module("anxdb.stages." + stage[sys.argv[3]])
 print(flush=True)
 anxdb.cli.main(sys.argv[1:])

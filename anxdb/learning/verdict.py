@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anxdb.learning.metrics import Scored, as_measured
-from anxdb.statistics.confounds import ConfoundTest
+from anxdb.statistics.confounds import ConfoundTest, centred_ranks
 from anxdb.statistics.intervals import CHANCE, auroc_interval
 
 # The intervals' coverage has not been shown on fewer.
@@ -20,10 +20,16 @@ class Verdict(NamedTuple):
     confounds: list[str]
 
 
+def beats_chance(auroc_low: float | None, people: int) -> bool:
+    """Whether the whole interval is above chance, and rests on enough people to be believed."""
+    return people >= LEAST_PEOPLE and (auroc_low or 0) > CHANCE
+
+
 def give_verdict(folds: Sequence[Scored], dependence: float, test: ConfoundTest) -> Verdict:
     """The verdict on some folds, given the controls of their windows, in the same order."""
     parts, everything = as_measured(folds), Scored.pool(folds)
     auroc = auroc_interval([part.ranking for part in parts], dependence)
-    beats = auroc is not None and auroc.low > CHANCE and len(np.unique(everything.person)) >= LEAST_PEOPLE
-    fold = np.repeat(np.arange(len(parts)), [len(part.score) for part in parts])
-    return Verdict(beats, test.confounds(everything.score, fold, dependence, beats_chance=beats))
+    beats = beats_chance(auroc.low if auroc else None, len(np.unique(everything.person)))
+    # Each fold has its own model, whose scores are on their own scale.
+    ranks = np.concatenate([centred_ranks(part.score) for part in parts])
+    return Verdict(beats, test.confounds(ranks, dependence, beats_chance=beats))

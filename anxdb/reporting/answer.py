@@ -6,11 +6,12 @@ from math import comb
 from statistics import median
 from typing import Any
 
+from anxdb.errors import listed
+from anxdb.learning import verdict
+from anxdb.learning.verdict import LEAST_PEOPLE
+
 AnswerRow = Mapping[str, Any]
 
-CHANCE = 0.5
-# Resampling fewer people than this gives intervals far too narrow: three can give 1.00 to 1.00.
-LEAST_PEOPLE = 10
 FEW_PEOPLE = 30
 # How often the lower end of a 95% interval lies above the truth.
 FALSE_ALARMS = 0.025
@@ -18,7 +19,7 @@ USEFUL_AUROC = 0.7
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Answer:
     """A one-line verdict, the evidence for it, and its limits."""
 
     verdict: str
@@ -27,11 +28,11 @@ class Verdict:
 
 
 def beats_chance(result: AnswerRow) -> bool:
-    """Whether the whole interval is above chance, and rests on enough people to be believed."""
-    return bool(result["test_people"] >= LEAST_PEOPLE and (result["auroc_low"] or 0) > CHANCE)
+    """The verdict of `choices.beats_chance`, for a fixed model too."""
+    return verdict.beats_chance(result["auroc_low"], result["test_people"])
 
 
-def answer(results: Sequence[AnswerRow]) -> Verdict:
+def answer(results: Sequence[AnswerRow]) -> Answer:
     """Sum up the rows of `reported_answers`."""
     scored = [each for each in results if each["auroc"] is not None]
     within = [each for each in scored if each["train"] == each["test"]]
@@ -43,12 +44,14 @@ def answer(results: Sequence[AnswerRow]) -> Verdict:
         "Across datasets, on the people trained on": [each for each in across if each["shares_people"]],
     }
     findings = [f"{kind}: {_summary(own)}" for kind, own in kinds.items() if own]
-    return Verdict(_verdict(within, across), findings, _limits(scored, len(results) - len(scored)))
+    return Answer(_verdict(within, across), findings, _limits(scored, len(results) - len(scored)))
 
 
 def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
     if not (within or across):
         return "Unknown: no model could be tested."
+    if any(each["older_method"] for each in (*within, *across)):
+        return "Unknown: an older method gave these results, and the experiment must be run again."
     # Transfers to the people trained on say less, and so count only when there are no others.
     across = [each for each in across if not each["shares_people"]] or across
     tested = across or [each for each in within if not each["shares_people"]]
@@ -57,7 +60,7 @@ def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
     judged = [each for each in tested if each["test_people"] >= LEAST_PEOPLE]
     if not judged:
         return f"Too early to say: every test has fewer than {LEAST_PEOPLE} people."
-    wins = [each for each in judged if beats_chance(each)]
+    wins = list(filter(beats_chance, judged))
     what = "transfer{} between datasets" if across else "test{} on new people"
     if len(judged) == 1:
         tally = f"the one {what.format('')} {'beats' if wins else 'does not clearly beat'} chance"
@@ -67,20 +70,30 @@ def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
         tally += f" ({len(tested) - len(judged)} more had too few people to judge)"
     if not wins:
         return f"No evidence that it does: {tally}."
-    if _chance_of_wins(len(wins), len(judged)) > 0.05:
-        return f"Little evidence that it does: {tally}, which luck alone could give."
-    if all(each["shares_people"] for each in wins):
+    sound = [each for each in wins if not each["confounds"]]
+    if not sound:
+        return f"Not shown: {tally}, but that cannot be told from {_confounds(wins)}."
+    if len(sound) < len(wins):
+        tally += f", though {len(wins) - len(sound)} of those cannot be told from {_confounds(wins)}"
+    if _chance_of_wins(len(sound), len(judged)) > 0.05:
+        return f"Little evidence that it does: {tally}. Luck alone could give that."
+    if all(each["shares_people"] for each in sound):
         return f"Shown only on the people it was trained on: {tally}."
-    if all(map(_control_matches, wins)):
+    if all(map(_control_matches, sound)):
         return f"Perhaps: {tally}, but a control such as elapsed time does as well."
-    if len(wins) < len(judged):
-        return f"{'Mostly' if len(wins) >= 0.75 * len(judged) else 'In part'}: {tally}."
-    weakly = ", but weakly" if median(each["auroc"] for each in wins) < USEFUL_AUROC else ""
+    if len(sound) < len(judged):
+        return f"{'Mostly' if len(sound) >= 0.75 * len(judged) else 'In part'}: {tally}."
+    weakly = ", but weakly" if median(each["auroc"] for each in sound) < USEFUL_AUROC else ""
     return (
         f"Yes{weakly}: {tally}."
         if across
         else f"Within a dataset, yes{weakly}: {tally}. No transfer was tested."
     )
+
+
+def _confounds(results: Sequence[AnswerRow]) -> str:
+    names = (name for each in results if each["confounds"] for name in each["confounds"].split(", "))
+    return listed(list(dict.fromkeys(names)))
 
 
 def _control_matches(win: AnswerRow) -> bool:
@@ -96,13 +109,18 @@ def _chance_of_wins(wins: int, tests: int) -> float:
 
 
 def _summary(results: Sequence[AnswerRow]) -> str:
+    wins = list(filter(beats_chance, results))
+    confounded = [each for each in wins if each["confounds"]]
     if len(results) == 1:
-        return f"{_one(results[0])}."
-    aurocs = [each["auroc"] for each in results]
-    return (
-        f"median AUROC {median(aurocs):.2f} over {len(results)} tests, from {min(aurocs):.2f} to "
-        f"{max(aurocs):.2f}; {sum(map(beats_chance, results))} clearly above chance."
-    )
+        text, subject = f"{_one(results[0])}.", "That"
+    else:
+        aurocs = [each["auroc"] for each in results]
+        text = (
+            f"median AUROC {median(aurocs):.2f} over {len(results)} tests, from {min(aurocs):.2f} to "
+            f"{max(aurocs):.2f}; {len(wins)} clearly above chance."
+        )
+        subject = f"{len(confounded)} of those"
+    return f"{text} {subject} cannot be told from {_confounds(confounded)}." if confounded else text
 
 
 def _one(result: AnswerRow) -> str:
@@ -119,15 +137,17 @@ def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
     if not scored:
         return []
     limits = [
-        "Chance is 0.5. A test beats it when its whole 95% interval is higher. The intervals resample the "
-        "people tested and hold the models fixed, so another training sample could move a result further."
+        "Chance is 0.5. A test beats it when its whole 95% interval is higher. An interval is for the models "
+        "that this study chose and trained, on new people like its own.",
+        "Each test is checked against time order, signal quality and loss, sampling rate, age and gender, as "
+        "far as they were recorded. It is not checked against movement, speech or anything else.",
     ]
     if (fewest := min(each["test_people"] for each in scored)) < FEW_PEOPLE:
         limits.append(
-            f"The smallest test has {fewest} people. Intervals from so few tend to be too narrow, and a test "
-            f"with under {LEAST_PEOPLE} is never counted as beating chance."
+            f"The smallest test has {fewest} people. So few can show only a large effect, and a test with "
+            f"under {LEAST_PEOPLE} is never counted as beating chance."
         )
-    wins = [each for each in scored if beats_chance(each)]
+    wins = list(filter(beats_chance, scored))
     if lopsided := sum(min(each["recall_anxious"], each["recall_non_anxious"]) < 0.5 for each in wins):
         limits.append(
             f"In {lopsided} of the tests that beat chance, the model ranks windows well enough "

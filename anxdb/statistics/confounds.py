@@ -6,14 +6,14 @@ the model's AUROC under those weights is not clearly above chance, the control c
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from anxdb.arrays import Bools, Floats, Ints
-from anxdb.statistics.intervals import CHANCE, auroc_interval
+from anxdb.statistics.intervals import CHANCE, Share, auroc_interval
 from anxdb.statistics.pairs import Ranking
 
 Controls = Mapping[str, Sequence[NDArray[Any]]]
@@ -27,75 +27,90 @@ RIDGE = 1e-4
 NEWTON_STEPS = 25
 
 
+class _Balance(NamedTuple):
+    """Weights, and the AUROC that the controls keep under them: chance, unless the classes do not overlap.
+
+    `groups` has a column for each measure with two values, and one of ones.
+    """
+
+    weight: Floats
+    kept_auroc: float
+    groups: Floats
+
+
 class ConfoundTest:
     """The controls of some windows, against which any model's scores for those windows can be checked."""
 
     def __init__(self, person: Ints, positive: Bools, controls: Controls) -> None:
         self.person, self.positive = person, positive
-        self.suspects = {
-            name: suspects
-            for name, measures in controls.items()
-            if (
-                suspects := [r for each in measures for r in _ranks(each) if self._predicts(r, SUSPECT_LEVEL)]
-            )
-        }
-        self._balances: dict[tuple[str, ...], tuple[Floats, float]] = {}
+        self.suspects: dict[str, list[Floats]] = {}
+        self.clear: list[str] = []
+        for name, measures in controls.items():
+            columns = (column for each in measures for column in _columns(each))
+            if suspects := [each for each in columns if self._predicts(each, SUSPECT_LEVEL)]:
+                self.suspects[name] = suspects
+                self.clear += [name] * any(self._predicts(each, CLEAR_LEVEL) for each in suspects)
+        self._balances: dict[tuple[str, ...], _Balance] = {}
 
-    def confounds(self, score: Floats, fold: Ints, dependence: float, *, beats_chance: bool) -> list[str]:
+    def confounds(self, score: Floats, dependence: float, *, beats_chance: bool) -> list[str]:
         """The controls that could explain the scores: each that could alone, or else all together."""
-        names = [
-            name
-            for name, measures in self.suspects.items()
-            if beats_chance or any(self._predicts(each, CLEAR_LEVEL) for each in measures)
-        ]
-        alone = [name for name in names if not self._survives((name,), score, fold, dependence)]
-        if alone or len(names) < 2 or self._survives(tuple(names), score, fold, dependence):
+        names = list(self.suspects if beats_chance else self.clear)
+        alone = [name for name in names if not self._survives((name,), score, dependence)]
+        if alone or len(names) < 2 or self._survives(tuple(names), score, dependence):
             return alone
         return names
 
-    def _survives(self, names: tuple[str, ...], score: Floats, fold: Ints, dependence: float) -> bool:
+    def _survives(self, names: tuple[str, ...], score: Floats, dependence: float) -> bool:
         if names not in self._balances:
             self._balances[names] = self._balance([each for name in names for each in self.suspects[name]])
-        weight, left_over = self._balances[names]
-        folds = [
-            Ranking(self.person[rows], self.positive[rows], score[rows], weight[rows])
-            for rows in (fold == each for each in np.unique(fold))
-        ]
-        adjusted = auroc_interval(folds, dependence)
-        return adjusted is not None and adjusted.low > left_over
+        weight, kept_auroc, groups = self._balances[names]
+        # What a group such as one sex adds to every score is now only noise. A graded control's share is left
+        # in, since taking it out along the wrong curve would make up an effect.
+        root = np.sqrt(weight)
+        added = groups @ np.linalg.lstsq(groups * root[:, None], score * root)[0]
+        adjusted = self._auroc(np.round(score - added, 9), weight, dependence)
+        return adjusted is not None and adjusted.low > kept_auroc
 
-    def _balance(self, measures: Sequence[Floats]) -> tuple[Floats, float]:
-        """The weights, and the AUROC that the controls keep under them: chance, if the classes overlap."""
-        log_odds = _log_odds(np.column_stack(measures), self.positive)
+    def _balance(self, measures: Sequence[Floats]) -> _Balance:
+        ones = np.ones(len(self.person))
+        log_odds = _log_odds(np.column_stack([*measures, ones]), self.positive)
         weight = expit(np.where(self.positive, -log_odds, log_odds))
-        kept = auroc_interval([Ranking(self.person, self.positive, log_odds, weight)])
-        return weight, max(CHANCE, kept.value) if kept else 1.0
+        kept = self._auroc(log_odds, weight)
+        groups = np.column_stack([*(each for each in measures if len(np.unique(each)) == 2), ones])
+        return _Balance(weight, max(CHANCE, kept.value) if kept else 1.0, groups)
 
     def _predicts(self, measure: Floats, level: float) -> bool:
-        own = auroc_interval([Ranking(self.person, self.positive, measure)], level=level)
+        own = self._auroc(measure, level=level)
         return own is not None and not own.low <= CHANCE <= own.high
 
+    def _auroc(
+        self, score: Floats, weight: Floats | None = None, dependence: float = 0, level: float = 0.95
+    ) -> Share | None:
+        return auroc_interval([Ranking(self.person, self.positive, score, weight)], dependence, level)
 
-def _ranks(measure: NDArray[Any]) -> Iterator[Floats]:
-    """A measure as centred ranks, and whether it is known; or, for text, whether it has each value."""
+
+def centred_ranks(values: NDArray[Any]) -> Floats:
+    """Each value's place among them, from -0.5 to 0.5. Ties share one."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[place] / len(values) - 0.5)
+
+
+def _columns(measure: NDArray[Any]) -> Iterator[Floats]:
+    """A measure's ranks, and whether it is known; or, for text, whether it has each value."""
     if measure.dtype.kind != "f":
         columns = [measure == each for each in np.unique(measure)]
     elif (unknown := np.isnan(measure)).all():
-        return
+        columns = []
     else:
         columns = [np.where(unknown, np.median(measure[~unknown]), measure), unknown]
-    for column in columns:
-        _, place, counts = np.unique(column, return_inverse=True, return_counts=True)
-        if len(counts) > 1:
-            yield (counts.cumsum() - counts / 2)[place] / len(column) - 0.5
+    return (centred_ranks(each) for each in columns if (each != each[0]).any())
 
 
 def _log_odds(X: Floats, positive: Bools) -> Floats:
     """Logistic regression by Newton's method. Importing scikit-learn would take longer than the checks."""
-    design = np.column_stack([X, np.ones(len(X))])
-    slopes, ridge = np.zeros(design.shape[1]), RIDGE * len(X) * np.eye(design.shape[1])
+    slopes, ridge = np.zeros(X.shape[1]), RIDGE * len(X) * np.eye(X.shape[1])
     for _ in range(NEWTON_STEPS):
-        chance = expit(design @ slopes)
-        curvature = (design.T * chance * (1 - chance)) @ design + ridge
-        slopes += np.linalg.solve(curvature, design.T @ (positive - chance) - ridge @ slopes)
-    return np.asarray(design @ slopes)
+        chance = expit(X @ slopes)
+        curvature = (X.T * chance * (1 - chance)) @ X + ridge
+        slopes += np.linalg.solve(curvature, X.T @ (positive - chance) - ridge @ slopes)
+    return np.asarray(X @ slopes)

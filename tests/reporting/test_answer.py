@@ -18,6 +18,8 @@ def result(auroc=0.8, low=0.7, test="B", **changes):
         "negative_class": "rest",
         "classes_differ": False,
         "control_auroc": None,
+        "confounds": None,
+        "older_method": False,
         **changes,
     }
 
@@ -39,12 +41,21 @@ MISS = result(0.7, 0.45)
         ([*[result()] * 3, MISS], "Mostly: 3 of 4"),
         ([result(test="A")], "Within a dataset, yes"),
         ([result(control_auroc=0.75)], "Perhaps"),
+        ([result(confounds="age")], "Not shown"),
+        ([result(), result(), result(confounds="age")], "In part: 3 of 3"),
+        ([result(older_method=True)], "Unknown: an older method"),
         ([result(0.99, 0.98, test="A", shares_people=True)], "Unknown: the same people"),
         ([result(None, None, test_people=None)], "Unknown: no model"),
     ],
 )
 def test_the_verdict_claims_no_more_than_the_intervals_allow(results, opening):
     assert answer(results).verdict.startswith(opening)
+
+
+def test_a_confound_is_named_in_plain_words():
+    given = answer([result(confounds="time order"), result(confounds="time order, gender")])
+    assert given.verdict.endswith("cannot be told from time order and gender.")
+    assert given.findings[0].endswith("2 of those cannot be told from time order and gender.")
 
 
 def test_a_single_result_is_given_with_its_interval_and_its_own_class_names():

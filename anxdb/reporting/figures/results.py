@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from anxdb.reporting.answer import CHANCE, beats_chance
+from anxdb.reporting.answer import beats_chance
 from anxdb.reporting.figures.style import GREY, FigureRows, Palette, grouped, panels, short, title, values
+from anxdb.statistics.intervals import CHANCE
 
 CELL_INCHES = (0.85, 0.5)
 
