@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "a9b7a3558819",
-    "descriptions": "a362a1117c75",
+    "learning": "2988fd1d42aa",
+    "descriptions": "71ab35e3087b",
 }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from anxdb.arrays import Bools, Floats, Ints
 from anxdb.learning.windows import CannotRunError, LabelledWindows
 
+# Someone with both labels brings their own way of reacting to each dataset, taken to correlate by half.
 BOTH_LABELS_DEPENDENCE = 0.25
 
 
@@ -53,7 +54,6 @@ def fold_dependence(train: LabelledWindows, test: LabelledWindows) -> float:
     _, in_train, in_test = np.intersect1d(trained, tested, return_indices=True)
     first, second = first[in_train], second[in_test]
     shared = len(first) ** 2 / (len(trained) * len(tested))
-    # Someone with both labels in both datasets brings their own way of reacting to each.
     with_both = (first % 1 > 0) & (second % 1 > 0)
     if with_both.any() and with_both.mean() >= 0.5:
         return shared * BOTH_LABELS_DEPENDENCE

@@ -20,7 +20,7 @@ CHANCE = 0.5
 # The next three were set by simulation. `python -m benchmarks validity` measures the coverage that they give.
 # The variance of a few people is itself unsure, so it is averaged with the variance that they would have if
 # each gave one window of a class, which counts for this many people.
-PRIOR_PEOPLE = 2
+PRIOR_PEOPLE = 1.5
 # Folds that train on each other's people double the variance at chance. The excess fades over about so many
 # standard errors from chance, as the folds' models come to agree.
 FADES_OVER = 4.0
@@ -72,7 +72,8 @@ def _share(
     freedom = max(people - 1, 0)
     # A share near 0 or 1 rests on a few misses, and so says less about the variance.
     evidence = 4 * value * (1 - value) * freedom
-    observed = 4 * max(variance, 0) * (freedom + PRIOR_PEOPLE)
+    # Residuals are too small, by about the two class means that were fitted to them.
+    observed = 4 * max(variance, 0) * (freedom + 2)
     per_trial = (observed + PRIOR_PEOPLE * one_window_each) / (evidence + PRIOR_PEOPLE)
     squared_errors_from_chance = np.square(_SHARES - CHANCE) / (per_trial / 4)
     excess = dependence / (1 + squared_errors_from_chance / FADES_OVER**2)

@@ -33,8 +33,15 @@ def test_metrics_equal_scikit_learns_on_the_stored_predictions(finished):
         if fold.label.nunique() == 2:
             assert row.auroc == pytest.approx(metrics.roc_auc_score(fold.label, fold.score))
     results = finished.sql("from results").set_index("cell_id")
+    averaged = results[~results.pooled]
+    assert 0 < len(averaged) < len(results)
     for name in ("auroc", "recall_anxious", "recall_non_anxious", "accuracy", "precision", "f1"):
-        assert results[name].to_dict() == pytest.approx(stored.groupby("cell_id")[name].mean().to_dict())
+        means = stored.groupby("cell_id")[name].mean()[averaged.index]
+        assert averaged[name].to_dict() == pytest.approx(means.to_dict())
+    for key, windows in finished.sql("from predictions").groupby("cell_id"):
+        assert results.pooled[key] == (windows.groupby("fold").label.nunique() == 1).any()
+        if results.pooled[key]:
+            assert results.auroc[key] == pytest.approx(metrics.roc_auc_score(windows.label, windows.score))
 
 
 def test_each_window_is_scored_once_by_a_model_that_never_saw_its_person(finished):

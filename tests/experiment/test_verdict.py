@@ -20,7 +20,8 @@ def write_cohort(folder, *, effect=0, drift=0, by_sex=0, by_age=0, missed=0, ord
     recordings = ["participant,file,signal,unit,start"]
     for place in range(PEOPLE):
         labels = order(place) if order else [place % 2]
-        female, age = (place % 10 < 8) == place % 2, 20 + rng.integers(8) + 10 * bool(by_age) * (place % 2)
+        female = (place % 10 < 8) == place % 2 if by_sex else place % 4 < 2
+        age = 20 + rng.integers(8) + 10 * bool(by_age) * (place % 2)
         people.append(f"P{place},{'female' if female else 'male'},{age}")
         for turn, label in enumerate(labels):
             start = START + timedelta(seconds=turn * (TASK_S + 10))
@@ -41,7 +42,7 @@ def write_cohort(folder, *, effect=0, drift=0, by_sex=0, by_age=0, missed=0, ord
 def judged(tmp_path, experiment):
     def make(settings=None, **design):
         study = anxdb.create(tmp_path / "study", "UTC")
-        study.import_cohort(write_cohort(tmp_path / "lab", **design))
+        study.import_cohort(write_cohort(tmp_path / "cohort", **design))
         experiment(study, **settings or {})
         return study
 
@@ -93,7 +94,7 @@ def test_subgroups_equal_scikit_learns_and_go_when_someone_withdraws(judged):
     )
     assert female["auroc_low"] < female["auroc"] <= female["auroc_high"]
     assert study.rows("select sum(people) as n from subgroups group by variable") == [{"n": PEOPLE}] * 2
-    study.participant_withdraw("P1")
+    study.withdraw("P1")
     assert study.rows("from subgroups") == []
 
 
