@@ -10,12 +10,20 @@ from anxdb.arrays import Bools, Floats, Ints
 
 
 class Contrast(NamedTuple):
-    """A t test and its effect size. Positive values mean higher in the anxious class."""
+    """A t test and its effect size. Positive values mean higher in the anxious class.
+
+    `n_anxious` and `n_non_anxious` are the observations that the test used.
+    """
 
     paired: bool
     t: float
     cohens_d: float
     p_value: float
+    n_anxious: int
+    n_non_anxious: int
+    degrees_of_freedom: float
+    cohens_d_low: float
+    cohens_d_high: float
 
 
 def welch_test(positive: Floats, negative: Floats) -> Contrast | None:
@@ -67,5 +75,21 @@ def _contrast(positive: Floats, negative: Floats, paired: bool) -> Contrast | No
         len(positive) + len(negative) - 2
     )
     cohens_d = float((positive.mean() - negative.mean()) / np.sqrt(pooled_variance))
-    found = Contrast(paired, float(test.statistic), cohens_d, float(test.pvalue))
+    margin = float(stats.t.ppf(0.975, test.df) * _standard_error(positive, negative, cohens_d, paired))
+    sizes = len(positive), len(negative), float(test.df)
+    interval = cohens_d - margin, cohens_d + margin
+    found = Contrast(paired, float(test.statistic), cohens_d, float(test.pvalue), *sizes, *interval)
     return found if np.isfinite(found).all() else None
+
+
+def _standard_error(positive: Floats, negative: Floats, cohens_d: float, paired: bool) -> float:
+    """Of Cohen's d, by the delta method: the difference and the pooled SD are both estimates."""
+    sizes = np.array([len(positive), len(negative)])
+    covariance = (
+        np.cov(positive, negative) if paired else np.diag([positive.var(ddof=1), negative.var(ddof=1)])
+    )
+    weights, signs = (sizes - 1) / (sizes - 1).sum(), np.array([1, -1])
+    pooled = weights @ np.diag(covariance)
+    of_difference = signs @ (covariance / sizes) @ signs
+    of_pooled = 2 * weights @ (covariance**2 / (sizes - 1)) @ weights
+    return float(np.sqrt(max(of_difference, 0) / pooled + cohens_d**2 * of_pooled / (4 * pooled**2)))

@@ -29,6 +29,7 @@ def upgrade() -> None:
     _key_enrolments()
     _allow_any_signal()
     _record_verdicts()
+    _size_feature_tests()
     with _altering("copies") as batch:
         batch.add_column(sa.Column("experiment_id", INT))
         batch.add_column(sa.Column("inputs", sa.Text()))
@@ -197,3 +198,11 @@ def _update(table: str, row_id: int, **values: object) -> None:
     op.get_bind().execute(
         sa.text(f"UPDATE {table} SET {assignments} WHERE id = :id"), values | {"id": row_id}
     )
+
+
+def _size_feature_tests() -> None:
+    """The tests of format 1 have no sizes or intervals until their experiment is reported again."""
+    for column in ("n_anxious", "n_non_anxious"):
+        op.add_column("feature_tests", sa.Column(column, INT))
+    for column in ("degrees_of_freedom", "cohens_d_low", "cohens_d_high"):
+        op.add_column("feature_tests", sa.Column(column, REAL))

@@ -99,3 +99,22 @@ def test_people_with_both_labels_are_compared_with_themselves():
 @pytest.mark.parametrize("values", [[1, 1, 1, 1], [1, np.nan, 2, 3]], ids=["constant", "one value"])
 def test_nothing_is_tested_without_spread_in_two_values_a_class(values):
     assert contrast_windows(np.array(values, float), np.arange(4) < 2) is None
+
+
+def test_a_contrast_counts_only_the_people_that_it_used():
+    values = np.array([3, 5, 9, np.nan, 1, 4, 5, 2])
+    found = contrast_people(values, np.arange(8) < 4, np.arange(8) % 4)
+    assert (found.paired, found.n_anxious, found.n_non_anxious, found.degrees_of_freedom) == (True, 3, 3, 2)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+@pytest.mark.parametrize("effect", [0, 1.5])
+def test_the_interval_of_cohens_d_covers_the_true_effect(paired, effect):
+    generator, positive = np.random.default_rng(0), np.arange(24) < 12
+    person = np.arange(24) % (12 if paired else 24)
+    covered = []
+    for _ in range(400):
+        values = 0.8 * generator.normal(size=24)[person] + 0.6 * generator.normal(size=24) + effect * positive
+        found = contrast_people(values, positive, person)
+        covered.append(found.cohens_d_low < effect < found.cohens_d_high)
+    assert 0.93 <= np.mean(covered) <= 0.985

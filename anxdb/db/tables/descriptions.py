@@ -64,6 +64,11 @@ class FeatureTest(Base):
     cohens_d: Mapped[float]
     p_value: Mapped[float]
     p_holm: Mapped[float]
+    n_anxious: Mapped[int | None]
+    n_non_anxious: Mapped[int | None]
+    degrees_of_freedom: Mapped[float | None]
+    cohens_d_low: Mapped[float | None]
+    cohens_d_high: Mapped[float | None]
 
 
 class MapPoint(Base):
