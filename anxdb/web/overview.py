@@ -31,6 +31,12 @@ _ACTIVITIES = select(
     Activity.ended_at,
     Activity.label.label("label"),
 ).order_by(Activity.id)
+_TALLY = (
+    select(Activity.name, Activity.label.label("class"), func.count())
+    .group_by(Activity.name, "class")
+    .order_by(func.min(Activity.id))
+)
+_EXCLUDED = select(Exclusion.participant_id).filter_by(signal_file_id=None)
 _EXTRACTIONS = select(
     Extraction.id, Extraction.activity_id, Extraction.windows, Extraction.usable_by_modality
 )
@@ -73,10 +79,9 @@ class CohortOverview:
         self.db, self.cohort = db, cohort
         people = select(Participant.id, Participant.code).filter_by(cohort_id=cohort.id)
         self.people = db.execute(people.order_by(Participant.folded_code)).all()
-        tally = self._own(select(Activity.name, Activity.label.label("class"), func.count()))
-        self._tally = db.execute(tally.group_by(Activity.name, "class").order_by(func.min(Activity.id))).all()
+        tally = db.execute(self._own(_TALLY)).all()
         done: dict[str, int] = defaultdict(int)
-        for name, _, count in self._tally:
+        for name, _, count in tally:
             done[name] += count
         if cohort.name == DEFAULT_COHORT:
             protocol = load_protocol(db)
@@ -84,17 +89,19 @@ class CohortOverview:
             self._rated = set(filter(protocol.asks_after, self.expected))
         else:
             self.expected = [name for name, count in done.items() if count > len(self.people) / 2]
-            self._rated = {name for name, label, _ in self._tally if label is not None}
+            self._rated = {name for name, label, _ in tally if label is not None}
         self.columns = list(dict.fromkeys([*self.expected, *done]))
         signals = db.scalars(self._own(select(SignalFile.signal)).distinct())
         self._kinds = sorted({modality_of(signal) for signal in signals})
 
     def balance(self) -> list[Balance]:
-        """Each dataset that has any label."""
+        """Each dataset that has any label, without the people whom staff excluded."""
+        kept = self._own(_TALLY).where(Participant.id.not_in(_EXCLUDED))
+        tally = self.db.execute(kept).all()
 
         def count(dataset: Dataset, wanted: int) -> int:
             names = dataset.activity_names or self.columns
-            return sum(count for name, label, count in self._tally if label == wanted and name in names)
+            return sum(count for name, label, count in tally if label == wanted and name in names)
 
         datasets = self.db.scalars(select(Dataset).filter_by(cohort_id=self.cohort.id).order_by(Dataset.id))
         balances = (Balance(dataset, count(dataset, 1), count(dataset, 0)) for dataset in datasets)
@@ -121,7 +128,7 @@ class CohortOverview:
         for activity in self.db.connection().execute(_ACTIVITIES.where(Activity.participant_id.in_(ids))):
             activities[activity.participant_id].append(activity)
         extractions = self._current_extractions(cuts)
-        excluded = set(self.db.scalars(select(Exclusion.participant_id).filter_by(signal_file_id=None)))
+        excluded = set(self.db.scalars(_EXCLUDED))
         for participant_id, code in people:
             by_name = defaultdict(list)
             for activity in activities[participant_id]:

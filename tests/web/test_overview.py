@@ -2,6 +2,8 @@ import io
 import re
 
 from anxdb.db.locks import exclusively
+from anxdb.lab.participants import find_participant
+from anxdb.lab.recordings import exclude
 
 
 def grid(browser, query=""):
@@ -65,3 +67,14 @@ def test_an_experiment_shows_its_progress_and_its_report(visit, simulated, run):
         assert report.headers["Content-Security-Policy"].startswith("sandbox;")
         assert report.headers["Cache-Control"] == "no-store"
     assert visit(simulated, staff=False).get("/experiments/1/report").status_code == 303
+
+
+def test_the_class_balance_leaves_out_excluded_people(visit, simulated):
+    def balances():
+        found = re.findall(r"(\d+) anxious · (\d+) non-anxious", visit(simulated).get("/participants").text)
+        return [int(anxious) + int(others) for anxious, others in found]
+
+    before = balances()
+    with simulated.write() as db:
+        exclude(db, find_participant(db, "P001", "lab"), "moved too much")
+    assert balances() == [count - 1 for count in before] != []
