@@ -65,3 +65,14 @@ def test_leaving_a_cohort_out_trains_on_all_the_others():
 def test_a_bad_recipe_is_explained(settings, message):
     with pytest.raises(AnxdbError, match=message):
         pairs(**settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "pool"),
+    [({}, "A1+APD"), ({"feature_sets": ["F1"]}, "A1"), ({"calibration": {"against": "baseline"}}, "A1")],
+)
+def test_a_pool_is_not_named_for_a_dataset_that_can_add_nothing(settings, pool):
+    modalities = {"A1": {"ecg", "eda"}, "Ws": {"ecg"}, "APD": {"eda"}}
+    tasks = {"A1": {"baseline", "speech"}, "Ws": {"baseline", "stress"}, "APD": {"speech"}}
+    datasets = Datasets(COHORTS, {"A1": {1}, "Ws": {4}, "APD": {5}}, {}, modalities, tasks)
+    assert (pool, "Ws") in pairs(datasets, leave_one_cohort_out=True, **settings)

@@ -106,3 +106,28 @@ def test_elapsed_time_runs_from_the_first_activity(extracted):
     # The simulated speech starts 160 s after the baseline, and lasts for nine windows.
     samples = windows(extracted, feature_sets=["time"]).samples(("APD",), ["elapsed_s"])
     assert samples.X[:9, 0].tolist() == (160 + 15 * np.arange(9)).tolist()
+
+
+def test_a_signal_that_was_never_recorded_is_not_called_unusable(extracted):
+    found = windows(extracted, "(select * replace (false as ecg_usable) from features)")
+    found.datasets.modalities["APD"].remove("ecg")
+    with pytest.raises(CannotRunError, match="APD has no recording of ECG or RR intervals"):
+        found.samples(("APD",), ["MeanNN"])
+
+
+def test_a_class_that_poor_signal_takes_is_told_from_one_that_never_was(extracted):
+    found = windows(extracted, "(select * replace (label = 1 as ecg_usable) from features)")
+    with pytest.raises(CannotRunError, match="A1 has only one class among the windows that can be used"):
+        found.samples(("A1",), ["MeanNN"])
+
+
+def test_a_missing_baseline_is_not_blamed_on_a_signal_that_the_set_can_do_without(extracted):
+    found = windows(
+        extracted,
+        "(select * replace (false as ecg_usable) from features)",
+        sets={"mine": {"features": ["MeanNN", "scl_mean"], "shared_signals": True}},
+        feature_sets=["mine"],
+        calibration={"against": "baseline", "baseline_activity": "rest"},
+    )
+    with pytest.raises(CannotRunError, match="no one in APD has a usable activity named 'rest'"):
+        found.samples(("APD",), found.features("mine", ("APD",)))

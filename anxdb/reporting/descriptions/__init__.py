@@ -17,7 +17,7 @@ def describe(study: Storage, experiment: str, *, similarity: bool = True) -> lis
     with exclusively(study.root, "compute"):
         data = DescribedData.read(study, experiment)
         parts: dict[str, tuple[list[DescribedData], object, Callable[[], NewRows] | None]] = {
-            "classes": ([data], None, lambda: _classes(data)),
+            "classes": ([data], data.pools, lambda: _classes(data)),
             "similarity": ([data], None, (lambda: _similarity(data)) if similarity else None),
         }
         if compared := data.compared():
@@ -33,7 +33,7 @@ def describe(study: Storage, experiment: str, *, similarity: bool = True) -> lis
                 found = _store(study, Description(part=part, inputs_hash=inputs_hash), compute())
                 computed.append(part)
             if found:
-                kept[found] = _inputs(sources, ["windows", "method"] if settings else ["windows"])
+                kept[found] = _inputs(sources, ["windows", "method"] if part == "recipes" else ["windows"])
         _link(study, data.experiment_id, kept)
     return computed
 

@@ -35,7 +35,7 @@ join record.experiments d on d.id = default_id
 
 @dataclass(frozen=True)
 class DescribedData:
-    """An experiment, with the `names` of the datasets that it uses."""
+    """An experiment, with the `names` of the datasets that it uses, and its `pools` of several."""
 
     study: Storage
     experiment: str
@@ -43,6 +43,7 @@ class DescribedData:
     recipe: ExperimentRecipe
     datasets: Datasets
     names: list[str]
+    pools: list[Pool]
 
     @classmethod
     def read(cls, study: Storage, name: str, datasets: Datasets | None = None) -> Self:
@@ -51,9 +52,11 @@ class DescribedData:
             experiment = find_experiment(db, name)
             recipe = stored_recipe(experiment)
             pools = select(Cell.train_datasets, Cell.test_datasets).where(Cell.experiment_id == experiment.id)
-            used = {dataset for train, test in db.execute(pools.distinct()) for dataset in train + test}
+            sides = {tuple(side) for pair in db.execute(pools.distinct()) for side in pair}
+            used = {dataset for side in sides for dataset in side}
+            several = sorted(side for side in sides if len(side) > 1)
             names = [dataset for dataset in datasets.cohorts if dataset in used]
-            return cls(study, experiment.name, experiment.id, recipe, datasets, names)
+            return cls(study, experiment.name, experiment.id, recipe, datasets, names, several)
 
     @property
     def feature_sets(self) -> list[str]:

@@ -39,9 +39,10 @@ def describe_similarity(data: DescribedData) -> NewRows:
 def _draw(data: DescribedData, feature_set: str) -> dict[str, LabelledWindows]:
     """Each dataset's sample, shuffled, and standardised together with the others."""
     drawn = {}
+    pools = [(name,) for name in data.names if data.windows.rows((name,)).any()]
     for dataset in data.names:
         with suppress(CannotRunError):
-            features = data.windows.features(feature_set, *((name,) for name in data.names))
+            features = data.windows.features(feature_set, *pools)
             samples = data.windows.samples((dataset,), features)
             drawn[dataset] = samples[np.random.default_rng(SEED).permutation(len(samples))[:MEASURED_WINDOWS]]
     if not drawn:

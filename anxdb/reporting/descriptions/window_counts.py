@@ -1,7 +1,8 @@
 """How many windows of each activity are analysed, and why the others are excluded."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from anxdb.db.query import query_rows
@@ -34,31 +35,35 @@ def _count_windows(
     data: DescribedData, dataset: str, feature_set: str, quality: list[dict[str, Any]]
 ) -> Iterator[dict[str, Any]]:
     features = data.recipe.sets_of(feature_set)[0].features
-    analysed: Counter[int] = Counter()
+    fates: list[tuple[int, str | None]] = []
+    otherwise = "a feature is undefined"
     try:
         features = data.windows.features(feature_set, (dataset,))
-        analysed.update(data.windows.samples((dataset,), features).activity.tolist())
-        otherwise = _other_loss(data)
+        for reason, activities in data.windows.lost_to_correction((dataset,), features).items():
+            fates += [(activity, reason) for activity in activities.tolist()]
+        fates += [(activity, None) for activity in _analysed(data, dataset, features)]
     except CannotRunError as error:
-        otherwise = str(error)
+        otherwise = str(error).replace(f"{dataset} has", "the dataset has", 1)
     signals = sorted({FEATURES_BY_NAME[name].signal for name in features if name in FEATURES_BY_NAME})
-    by_reason: Counter[tuple[int, str | None]] = Counter()
+    by_reason: Counter[tuple[int, str | None]] = Counter(fates)
     for row in quality:
         problems = (f"{signal.upper()}, {why}" for signal in signals if (why := row[f"{signal}_problem"]))
         by_reason[row["activity_id"], next(problems, otherwise)] += row["windows"]
-    for activity, windows in analysed.items():
-        by_reason[activity, otherwise] -= windows
-        by_reason[activity, None] = windows
+    by_reason.subtract((activity, otherwise) for activity, _ in fates)
     labels = {row["activity_id"]: row["label"] for row in quality}
     for (activity, lost_to), windows in (+by_reason).items():
         place = {"dataset": dataset, "feature_set": feature_set, "activity_id": activity}
         yield place | {"label": labels[activity], "lost_to": lost_to, "windows": windows}
 
 
-def _other_loss(data: DescribedData) -> str:
-    """Why a window with good signals may still not be analysed."""
-    reasons = {
-        "baseline": ["used as a baseline, or has none"],
-        "other-activities": ["no other activity for baseline correction"],
-    }.get(data.recipe.calibration.against, [])
-    return ", or ".join(reasons + ["a feature is undefined"] * (data.recipe.undefined == "drop"))
+def _analysed(data: DescribedData, dataset: str, features: Sequence[str]) -> list[int]:
+    """The activity of each window that a model can use. A dataset of one class may still serve in a pool."""
+    try:
+        return list(data.windows.samples((dataset,), features).activity.tolist())
+    except CannotRunError:
+        own = data.datasets.activities_of([dataset])
+        for pool in (each for each in data.pools if dataset in each):
+            with suppress(CannotRunError):
+                pooled = data.windows.samples(pool, features).activity.tolist()
+                return [activity for activity in pooled if activity in own]
+        raise

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from anxdb.db.query import snapshot
 from anxdb.db.staleness import VERSIONS_QUERY, Versions
 from anxdb.db.storage import Storage
+from anxdb.features.definitions import modality_of
 from anxdb.stages.experiment.recipe import match_name
 
 Pool = tuple[str, ...]
@@ -15,6 +16,13 @@ Pool = tuple[str, ...]
 
 _COHORTS = "select dataset, cohort from datasets order by dataset_id"
 _ACTIVITIES = "select dataset, activity_id from dataset_activities join activity_inputs using (activity_id)"
+_SIGNALS = "select distinct dataset, signal from dataset_activities join activity_signals using (activity_id)"
+_TASKS = """
+select distinct d.dataset, lower(a.activity)
+from activities a
+semi join activity_inputs using (activity_id)
+join dataset_activities d on d.participant_id = a.participant_id
+"""
 
 
 def pool_name(pool: Pool) -> str:
@@ -23,21 +31,30 @@ def pool_name(pool: Pool) -> str:
 
 @dataclass(frozen=True)
 class Datasets:
-    """Each dataset's cohort and its labelled, recorded activities, with the rows of `input_versions`."""
+    """Each dataset's cohort and its labelled, recorded activities, with the rows of `input_versions`.
+
+    `modalities` are those recorded in its activities, and `tasks` all that its people were recorded doing.
+    """
 
     cohorts: dict[str, str]
     activities: dict[str, set[int]]
     versions: Versions
+    modalities: dict[str, set[str]] = field(default_factory=dict)
+    tasks: dict[str, set[str]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, study: Storage) -> Self:
-        activities = defaultdict(set)
-        with snapshot(study, _COHORTS, _ACTIVITIES, VERSIONS_QUERY) as duck:
+        activities, modalities, tasks = defaultdict(set), defaultdict(set), defaultdict(set)
+        with snapshot(study, _COHORTS, _ACTIVITIES, _SIGNALS, _TASKS, VERSIONS_QUERY) as duck:
             cohorts = dict(duck.execute(_COHORTS).fetchall())
             for dataset, activity in duck.execute(_ACTIVITIES).fetchall():
                 activities[dataset].add(activity)
             versions = dict(duck.execute(VERSIONS_QUERY).fetchall())
-        return cls(cohorts, dict(activities), versions)
+            for dataset, signal in duck.execute(_SIGNALS).fetchall():
+                modalities[dataset].add(modality_of(signal))
+            for dataset, task in duck.execute(_TASKS).fetchall():
+                tasks[dataset].add(task)
+        return cls(cohorts, dict(activities), versions, dict(modalities), dict(tasks))
 
     @property
     def filled(self) -> list[str]:

@@ -72,7 +72,10 @@ def _pairs(recipe: ExperimentRecipe, datasets: Datasets) -> list[tuple[Pool, Poo
     everything: list[Pool] = [(name,) for name in datasets.filled]
     trains, tests = ([datasets.find(each) for each in typed] for typed in (recipe.train, recipe.test))
     if recipe.leave_one_cohort_out:
-        return _cohorts_left_out(trains or everything, tests or everything, datasets)
+        useful = [pool for pool in everything if _could_give_windows(pool[0], recipe, datasets)]
+        # A pool is not named for a dataset that can add nothing, unless that leaves no other cohort to name.
+        enough = len({datasets.cohorts[name] for (name,) in useful}) > 1
+        return _cohorts_left_out(trains or (useful if enough else everything), tests or everything, datasets)
     if trains and tests:
         return list(dict.fromkeys(product(trains, tests)))
     skipped = {(train.casefold(), test.casefold()) for train, test in recipe.skip_pairs}
@@ -85,6 +88,17 @@ def _pairs(recipe: ExperimentRecipe, datasets: Datasets) -> list[tuple[Pool, Poo
     ]
     pairs = dict.fromkeys(within + across)
     return [pair for pair in pairs if tuple(pool_name(pool).casefold() for pool in pair) not in skipped]
+
+
+def _could_give_windows(dataset: str, recipe: ExperimentRecipe, datasets: Datasets) -> bool:
+    """Whether it has a signal that the recipe reads, and the baseline that the recipe needs."""
+    read = {name for each in recipe.feature_sets for name in recipe.modalities_of(recipe.combination(each))}
+    correction = recipe.calibration
+    if correction.against == "baseline" and correction.baseline_activity.lower() not in datasets.tasks.get(
+        dataset, ()
+    ):
+        return False
+    return not read.isdisjoint(datasets.modalities.get(dataset, ()))
 
 
 def _all_filled(pool: str, datasets: Datasets) -> bool:

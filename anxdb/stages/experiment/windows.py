@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from anxdb.arrays import Bools, Floats
+from anxdb.arrays import Bools, Floats, Ints
 from anxdb.db.catalog import sql_name
 from anxdb.db.query import snapshot
 from anxdb.db.storage import Storage
@@ -117,13 +117,20 @@ class ExperimentWindows:
             if not len(samples):
                 raise CannotRunError(f"{name} has no window in which every feature is defined")
         if not has_both_classes(samples.anxious):
-            lost = (
-                ""
-                if self._scorable[self._inside(pool)].all()
-                else ", since its baselines are used for baseline correction, and are not scored"
-            )
-            raise CannotRunError(f"{name} has only one class{lost}")
+            raise CannotRunError(f"{name} has only one class{self._how_a_class_was_lost(pool)}")
         return samples
+
+    def lost_to_correction(self, pool: Pool, features: Sequence[str]) -> dict[str, Ints]:
+        """By reason, the activity of each window with good signals that baseline correction takes."""
+        signals = {_signal_of(feature) for feature in features} - {ELAPSED}
+        good = self._inside(pool) & np.all([self._columns[f"{each}_usable"] for each in signals], axis=0)
+        corrected = np.all([self._usable[each] for each in signals], axis=0)
+        reference = "baseline" if self.recipe.calibration.against == "baseline" else "other activity"
+        activity = self._columns["activity_id"]
+        return {
+            "used as a baseline": activity[good & ~self._scorable],
+            f"no usable {reference} for baseline correction": activity[good & self._scorable & ~corrected],
+        }
 
     def rows(self, pool: Pool) -> Bools:
         """The pool's windows that any cell could use."""
@@ -144,10 +151,23 @@ class ExperimentWindows:
 
     def _has(self, signal: str, pool: Pool) -> bool:
         members = [rows for name in pool if (rows := self.rows((name,))).any()]
+        if not members:
+            # Nothing can run, but the reason must not be a signal that the set could do without.
+            inside = self._inside(pool)
+            usable = [each for each in MODALITIES if self._columns[f"{each}_usable"][inside].any()]
+            return signal in usable or not usable
         return all(self._usable[signal][rows].mean() >= LEAST_SHARE_WITH_SIGNAL for rows in members)
 
     def _inside(self, pool: Pool) -> Bools:
         return np.isin(self._columns["activity_id"], list(self.datasets.activities_of(pool)))
+
+    def _how_a_class_was_lost(self, pool: Pool) -> str:
+        inside, positive = self._inside(pool), self._columns["label"] == 1
+        if not has_both_classes(positive[inside]):
+            return ""
+        if not has_both_classes(positive[inside & self._scorable]):
+            return ", since its baselines are used for baseline correction, and are not scored"
+        return " among the windows that can be used"
 
     def _what_is_lacking(self, pool: Pool, signal: str) -> str:
         name, inside, correction = pool_name(pool), self._inside(pool), self.recipe.calibration
@@ -156,6 +176,8 @@ class ExperimentWindows:
         if signal == ELAPSED:
             if not self._usable[ELAPSED][inside].any():
                 return f"{name} has no activity times"
+        elif not any(signal in self.datasets.modalities.get(each, ()) for each in pool):
+            return f"{name} has no recording of {MODALITIES[signal].title}"
         elif not self._columns[f"{signal}_usable"][inside].any():
             return f"{name} has no usable {signal.upper()}"
         if correction.against == "nothing" or self._usable[signal][self.rows(pool)].any():
