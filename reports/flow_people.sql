@@ -1,37 +1,48 @@
 -- People, from enrolled to analysed.
 -- Each person is counted under the first reason that applies. Someone is analysed if any feature set can use one
--- of their windows.
+-- of their windows. After each dataset come its classes, which count the people with that label: some may have both.
 
-create or replace temp table shown as
-with counts as (select * from window_counts join reported_experiment using (experiment)),
-kept as (select * from counts where lost_to is null),
-reached as (
-    select
-        r.place, r.dataset, p.person_id,
-        max(case
-            when p.excluded then 1
-            when a.activity_id is null then 2
-            when a.label is null then 3
-            when a.activity_id not in (select activity_id from activity_inputs) then 4
-            when a.activity_id not in (select activity_id from counts where dataset = r.dataset) then 5
-            when a.activity_id not in (select activity_id from kept where dataset = r.dataset) then 6
-            else 7
-        end) as step
+create or replace temp table counted as
+with windows_of as (
+    select dataset, activity_id,
+        bool_or(lost_to is null) as kept,
+        -- A signal's own problems are written as 'ECG, noise'. Any other loss is of windows with good signals.
+        min(lost_to) filter (not regexp_matches(lost_to, '^[A-Z0-9_]+, ')) as with_good_signals,
+        bool_and(lost_to like '%, no signal') as unrecorded,
+        bool_and(lost_to like '%, no signal' or lost_to like '%, excluded') as set_aside
+    from window_counts
+    join reported_experiment using (experiment)
+    group by all
+),
+fates as (
+    select r.dataset, p.person_id, a.label,
+        case
+            when p.excluded then (1, 'Lost: excluded by staff')
+            when a.activity_id is null then (2, 'Lost: did not do the activity')
+            when a.label is null then (3, 'Lost: no label')
+            when a.activity_id not in (select activity_id from activity_inputs) then (4, 'Lost: no recording')
+            when w.activity_id is null then (5, 'Lost: no window (too short, or not extracted)')
+            when w.kept and r.has_result then (11, 'Analysed')
+            when w.kept then (10, 'Lost: no model could run')
+            when w.with_good_signals is not null then (9, 'Lost: ' || w.with_good_signals)
+            when w.unrecorded then (6, 'Lost: the signals needed were not recorded')
+            when w.set_aside then (7, 'Lost: recording excluded by staff')
+            else (8, 'Lost: no usable window')
+        end::struct(step int, name varchar) as fate
     from reported_datasets r
     join datasets d using (dataset)
     join participants p on p.cohort = d.cohort
     left join activities a on a.participant_id = p.participant_id
         and coalesce(list_contains(from_json(d.activity_names, '["varchar"]'), a.activity), true)
-    group by all
+    left join windows_of w on w.dataset = r.dataset and w.activity_id = a.activity_id
+),
+reached as (
+    select dataset, person_id, null as label, max(fate) as fate from fates group by dataset, person_id
+    union all
+    select dataset, person_id, label, max(fate) from fates where label is not null group by all
 )
-select
-    step as row_place,
-    [
-        'Enrolled', 'Lost: excluded by staff', 'Lost: did not do the activity', 'Lost: no label', 'Lost: no recording',
-        'Lost: no window (too short, or not extracted)', 'Lost: no usable window', 'Analysed'
-    ][step + 1] as "People",
-    place as column_place, dataset as heading, count(*) as cell
-from (select place, dataset, unnest([0, step]) as step from reached)
+select step as row_place, name as "People", dataset, label, count(*) as cell
+from (select dataset, label, unnest([0, fate.step]) as step, unnest(['Enrolled', fate.name]) as name from reached)
 group by all;
 
--- include: pivot empty=0
+-- include: by_class

@@ -17,7 +17,7 @@ select
     reason as "Reason",
     string_agg(if(train = test, train, train || ' → ' || test), ', ' order by pair_place) as "Where",
     sum(cells)::bigint as "Cells"
-from missing
+from (select train, test, reason, sum(cells) as cells from missing group by all)
 join reported_pairs using (train, test)
 group by reason
 order by min(pair_place), reason

@@ -1,6 +1,6 @@
 -- The paper's recipe beside the default.
 -- The best model of each, as AUROC and the recall (%) of each class. The paper's is picked on test results, and
--- the default's on held-out training people. $classes
+-- the default's on held-out training people. Both are from the relation choices. $classes
 -- Left out if empty: it needs up-to-date experiments of the paper and the default recipe, on the same datasets.
 
 with best as (
@@ -14,7 +14,7 @@ select
     p.tuple as "Paper · Result",
     p.classifier || ' on ' || p.feature_sets as "Paper · Model",
     d.tuple as "Default · Result",
-    d.classifier || ' on ' || d.feature_sets as "Default · Model",
+    d.classifier || ' on ' || d.feature_sets || if(d.agreement < 1, '†', '') as "Default · Model",
     if(round(d.auroc - p.auroc, 2) < 0, format_estimate(round(d.auroc - p.auroc, 2), null),
         format_change(d.auroc - p.auroc)) as "Change in AUROC"
 from best p

@@ -1,34 +1,49 @@
 -- Table 1. Participants.
--- People with a labelled, recorded activity in the datasets analysed, less those whom staff excluded.
--- Left out if empty: no one has a labelled, recorded activity.
+-- People with a labelled, recorded activity in the datasets that any model used, less those whom staff excluded.
+-- Under each cohort are the classes of its datasets. Someone with both labels is in both classes.
+-- Left out if empty: no cell could run.
 
-with analysed as (
-    select * from participants
-    where not excluded and participant_id in (
-        select participant_id
-        from dataset_activities
-        join reported_datasets using (dataset)
-        semi join activity_inputs using (activity_id)
+with labelled as (
+    select participant_id, d.cohort, min(place) over (partition by d.cohort) as cohort_place,
+        2 * place - label as class_place, dataset || ': ' || if(label = 1, positive_class, negative_class) as class
+    from dataset_activities
+    join reported_datasets d using (dataset)
+    semi join activity_inputs using (activity_id)
+    where has_result and dataset not in (
+        select dataset from window_counts join reported_experiment using (experiment)
+        group by all having count(*) = count(lost_to)
     )
 ),
+members as (
+    select cohort_place, class_place, class, p.*
+    from (
+        select participant_id, cohort_place, class_place, class from labelled
+        union
+        select participant_id, cohort_place, 0, 'All' from labelled
+    )
+    join participants p using (participant_id)
+    where not excluded
+),
 counted as (
-    select cohort, field, value, count(*) as people
-    from analysed unpivot (value for field in (gender, home_location))
+    select cohort_place, class_place, field, value, count(*) as people
+    from members unpivot (value for field in (gender, home_location))
     group by all
 ),
 listed as (
-    select cohort, field, string_agg(people || ' ' || value, ', ' order by people desc, value) as counts
+    select cohort_place, class_place, field,
+        string_agg(people || ' ' || value, ', ' order by people desc, value) as counts
     from counted
     group by all
 )
 select
-    a.cohort as "Cohort",
+    if(class_place = 0, cohort, '') as "Cohort",
+    class as "Class",
     count(*) as "Participants",
     coalesce(format('{:.1f} ({:.2f})', avg(age), stddev_samp(age)), '-') as "Age, mean (SD)",
     coalesce(any_value(g.counts), '-') as "Gender",
     coalesce(any_value(h.counts), '-') as "Home location"
-from analysed a
-left join listed g on g.cohort = a.cohort and g.field = 'gender'
-left join listed h on h.cohort = a.cohort and h.field = 'home_location'
-group by a.cohort
-order by min(participant_id)
+from members
+left join (from listed where field = 'gender') g using (cohort_place, class_place)
+left join (from listed where field = 'home_location') h using (cohort_place, class_place)
+group by cohort, class, cohort_place, class_place
+order by cohort_place, class_place

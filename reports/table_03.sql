@@ -1,10 +1,12 @@
 -- Table 3. The feature sets.
--- HRV is heart rate variability, and EDA is electrodermal activity.
+-- HRV is heart rate variability, and EDA is electrodermal activity. $left_out
+-- Left out if empty: no cell could run.
 
 with used as (
     select distinct unnest(string_split(feature_sets, '+')) as name, recipe
     from results
     join reported_experiment using (experiment_id)
+    where reason is null
 ),
 -- A recipe's own set lists features, or whole sets.
 members as (

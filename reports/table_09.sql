@@ -9,7 +9,7 @@ with counts as (
     from window_counts
     join reported_experiment using (experiment)
     join reported_datasets using (dataset)
-    where lost_to is null
+    where lost_to is null and has_result
     group by all
 )
 select 0 as row_place, feature_set as "Feature set", column_place, heading,

@@ -1,5 +1,5 @@
 -- Table 12a. The best models within each dataset and pool.
--- Each tuple is AUROC and the recall (%) of each class. $classes $best
+-- Each tuple is AUROC and the recall (%) of each class. $classes $best $pools
 -- Left out if empty: no dataset was tested within itself.
 
 create or replace temp table shown as

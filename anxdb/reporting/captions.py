@@ -12,25 +12,37 @@ from anxdb.reporting.wording import (
     class_names,
     classes_sentence,
     folds_sentence,
+    left_out_sentence,
     listed,
+    pools_sentence,
+)
+
+MIXED_MARK = "†"
+MIXED = (
+    f"{MIXED_MARK} marks where the folds chose differently: the commonest pick is named, but the numbers are "
+    "those of each fold's own pick, and not that model's row in the relation results."
 )
 
 
 def phrases(reported: ReportedExperiment) -> dict[str, str]:
     """What each `$name` in a script's caption stands for."""
     recipe, (first, _) = reported.recipe, class_names(reported)
+    on_test = "test" in reported.chosen_on
     return {
         "first": first,
         "home": "".join(f"The study's own cohort is {each['cohort']}." for each in reported.datasets[:1]),
         "classes": classes_sentence(reported),
-        "classifiers": _classifiers(each for each in recipe["classifiers"] if each != "DNN"),
-        "choice": f"{choice_sentence(reported)} A dash marks a cell where none qualified or could run.",
+        "classifiers": _classifiers(each for each in reported.ran("classifier") if each != "DNN"),
+        "choice": f"{choice_sentence(reported)} The cells are rows of the relation choices. "
+        f"A dash marks a cell where none {'qualified or ' * on_test}could run.",
+        "pools": pools_sentence(reported),
+        "left_out": left_out_sentence(reported),
+        "subgroups": "A model that was picked on the test results is optimistic here too." * on_test,
         "bold": "Bold (* in plain text) marks each column's highest AUROC, with ties going to the higher "
         f"recall of {first}; it is picked on the test results, and so is optimistic."
         + " A control, such as time, is never bold."
         * any(each["control_auroc"] for each in reported.answers),
-        "best": "ML is the best classifier and feature set, and DL the deep neural network on its best "
-        "feature set. A model marked best on test was picked on the test results, and so is optimistic.",
+        "best": _best_models(reported),
         "folds": folds_sentence(reported),
         "overlap": SHARED_PEOPLE[recipe["shared_people"]],
         "undefined": UNDEFINED_FEATURES[recipe["undefined"]],
@@ -46,6 +58,16 @@ def phrases(reported: ReportedExperiment) -> dict[str, str]:
 def _classifiers(names: Iterable[str]) -> str:
     known = [f"{name} is {CLASSIFIERS[name]}" for name in names if name in CLASSIFIERS]
     return f"{listed([*known[:1], *(each.replace(' is ', ' ') for each in known[1:])])}." if known else ""
+
+
+def _best_models(reported: ReportedExperiment) -> str:
+    on_test, network = "test" in reported.chosen_on, "DNN" in reported.ran("classifier")
+    return (
+        "ML is the chosen classifier and feature set, from the relation choices."
+        + " DL is the deep neural network, on the most features unless it is marked." * (network and on_test)
+        + " DL is the deep neural network on the most features." * (network and not on_test)
+        + " A model marked best on test was picked on the test results, and so is optimistic." * on_test
+    )
 
 
 def _answer_models(reported: ReportedExperiment) -> str:

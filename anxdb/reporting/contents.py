@@ -1,7 +1,7 @@
 """Running the report scripts on one moment of the study."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import duckdb
@@ -11,7 +11,7 @@ from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.storage import Storage
 from anxdb.errors import AnxdbError
-from anxdb.reporting.captions import phrases
+from anxdb.reporting.captions import MIXED, MIXED_MARK, phrases
 from anxdb.reporting.experiment import EXPERIMENT_QUERIES, ReportedExperiment
 from anxdb.reporting.scripts import ReportScript, read_scripts
 from anxdb.reporting.table import ReportTable
@@ -44,13 +44,14 @@ def gather(
     figure_scripts = read_scripts(REPORTS / "figures")
     _check_names(table_scripts, taken={"tables", *(each.path.stem for each in figure_scripts)})
     figure_scripts = figure_scripts if figures else []
-    table_scripts.sort(key=lambda script: not script.number)
+    table_scripts.sort(key=_in_order_of_number)
     scripts = [*figure_scripts, *table_scripts]
     choose = f"set TimeZone = 'UTC'; set variable experiment = {sql_text(experiment)}"
     queries = [*EXPERIMENT_QUERIES, *(script.sql for script in scripts)]
     with snapshot(study, *queries, setup=choose, kept=_SHARED_RELATIONS, confined=True) as duck:
         reported = ReportedExperiment.read(duck, caveats)
-        ran = {script: _run(duck, choose, script, reported) for script in scripts}
+        said = phrases(reported)
+        ran = {script: _run(duck, choose, script, said, reported.warning) for script in scripts}
     left_out = [
         (ran[each].heading, each.why_empty) for each in table_scripts + figure_scripts if not ran[each].rows
     ]
@@ -60,6 +61,11 @@ def gather(
         [ran[each] for each in kind if ran[each].rows] for kind in (table_scripts, figure_scripts)
     )
     return ReportContents(reported, tables, drawn, left_out)
+
+
+def _in_order_of_number(script: ReportScript) -> tuple[bool, str]:
+    """Table 2, Table 10, Table A.1, and then the tables with no number."""
+    return not script.number, re.sub(r"\d+", lambda digits: digits[0].zfill(9), script.number)
 
 
 def _check_names(scripts: Sequence[ReportScript], taken: set[str]) -> None:
@@ -72,8 +78,9 @@ def _check_names(scripts: Sequence[ReportScript], taken: set[str]) -> None:
 
 
 def _run(
-    duck: duckdb.DuckDBPyConnection, choose: str, script: ReportScript, reported: ReportedExperiment
+    duck: duckdb.DuckDBPyConnection, choose: str, script: ReportScript, said: Mapping[str, str], warning: str
 ) -> ReportTable:
-    table = script.run(duck, choose, phrases(reported))
+    table = script.run(duck, choose, said)
+    mixed = any(cell.text.endswith(MIXED_MARK) for row in table.cells for cell in row)
     # A table or figure that is pasted elsewhere must take its warning along.
-    return replace(table, notes=f"{reported.warning} {table.notes}".strip())
+    return replace(table, notes=f"{warning} {table.notes} {MIXED * mixed}".strip())

@@ -2,18 +2,23 @@
 
 from typing import Any
 
-from anxdb.learning.method import CLASSIFIERS
+from anxdb.learning.subgroups import LEAST_PEOPLE_IN_SUBGROUP
+from anxdb.learning.verdict import LEAST_PEOPLE
 from anxdb.reporting.experiment import ReportedExperiment
+from anxdb.reporting.key import classifier_meanings, dataset_meanings, feature_set_meanings
+from anxdb.reporting.signal_methods import signal_sentences
 from anxdb.reporting.wording import (
     SHARED_PEOPLE,
     UNDEFINED_FEATURES,
     choice_sentence,
-    classes_sentence,
     datasets_by,
     folds_sentence,
+    left_out_sentence,
     listed,
+    pools_sentence,
 )
 
+_IN_XGBOOST = ("C2", "C5")
 _CALIBRATION = {
     "nothing": "",
     "baseline": "Each person's mean over their {baseline_activity} activity (or its first "
@@ -26,53 +31,85 @@ _CALIBRATION = {
 
 def methods(reported: ReportedExperiment) -> list[str]:
     """The paragraphs of a methods section."""
-    paragraphs = [_data(reported), _models(reported), _evaluation(reported)]
-    return [" ".join(filter(None, sentences)) for sentences in paragraphs]
+    if not any(each["has_result"] for each in reported.datasets):
+        return ["No model could be trained and tested on these data."]
+    parts = (_people, signal_sentences, _features, _models, _evaluation, _software)
+    return [" ".join(filter(None, part(reported))) for part in parts]
 
 
-def _data(reported: ReportedExperiment) -> list[str]:
-    recipe, features = reported.recipe, reported.feature_recipe
-    sources = datasets_by(reported, "label_source")
-    source_names = {"condition": "the stated condition", "questionnaire": "a threshold on a questionnaire"}
+def _people(reported: ReportedExperiment) -> list[str]:
+    used = [each for each in reported.datasets if each["used"]]
+    unused = [each["dataset"] for each in reported.datasets if each not in used]
+    simulated = [name for name in reported.simulated if name not in unused]
+    meanings = dataset_meanings(reported)
+    sizes = (
+        f"{each['dataset']}, {meanings[each['dataset']]}, with "
+        f"{_count(each['analysed'], 'person', 'people')} "
+        f"({each['analysed_positive']} with {each['positive_class']} windows and {each['analysed_negative']} "
+        f"with {each['negative_class']} windows)"
+        for each in used
+    )
+    source_names = {"condition": "the stated condition", "questionnaire": "a questionnaire"}
     labels = (
         f"{source_names.get(source, 'the stated condition or else a questionnaire')} in {listed(names)}"
-        for (source,), names in sources.items()
+        for (source,), names in datasets_by(reported, "label_source").items()
     )
-    sizes = (f"{each['people']} in {each['dataset']}" for each in reported.datasets)
-    beats = "Suspect beats were left in."
-    if features["correct_beats"]:
-        beats = (
-            "Suspect beats were corrected, and a window was set aside if over "
-            f"{features['max_corrected_share']:.0%} of its intervals were."
-        )
+    people, recordings = reported.exclusions["people"], reported.exclusions["recordings"]
+    excluded = [_count(people, "participant", "participants")] * bool(people)
+    excluded += [f"all or part of {_count(recordings, 'recording', 'recordings')}"] * bool(recordings)
     return [
-        f"The data of {listed(reported.simulated)} are simulated." if reported.simulated else "",
-        f"The people with a labelled activity numbered {listed(sizes)}.",
+        f"The data of {listed(simulated)} are simulated." if simulated else "",
+        f"We analysed {'; '.join(sizes)}." if used else "",
+        f"No model could use {listed(unused, 'or')}." if unused else "",
+        pools_sentence(reported),
+        f"These numbers are after staff excluded {listed(excluded)}."
+        if excluded
+        else "Staff excluded no participant or recording.",
         f"Each activity took its label from {', and from '.join(labels)}.",
-        classes_sentence(reported),
-        "ECG, where recorded, was searched for beats by the rules of Hamilton (2002). EDA, where recorded, "
-        "was low-pass filtered and split into tonic and phasic parts.",
-        f"Recordings were cut into windows of {features['window']:g} s, one every {features['shift']:g} s.",
-        beats,
-        "A window was used only if every signal that its features need was usable.",
+        *(_questionnaire(each, reported) for each in reported.questionnaires),
+    ]
+
+
+def _questionnaire(form: dict[str, Any], reported: ReportedExperiment) -> str:
+    classes = {each["positive_class"] for each in reported.datasets if each["dataset"] in form["datasets"]}
+    version = f"version {form['version']}, " * (form["version"] > 1)
+    reversed_items = f", {form['reversed']} reversed" * bool(form["reversed"])
+    return (
+        f"In {listed(form['datasets'])} this was the {form['questionnaire']} ({version}"
+        f"{_count(form['items'], 'item', 'items')}{reversed_items}), scored from {form['lowest']} to "
+        f"{form['highest']}; a score of {form['threshold']} or more was {listed(sorted(classes), 'or')}."
+    )
+
+
+def _features(reported: ReportedExperiment) -> list[str]:
+    recipe, correction = reported.recipe, reported.recipe["calibration"]
+    sets = [f"{name}, {meaning}" for name, meaning in feature_set_meanings(reported).items()]
+    roots = f", or a square-root scale for {listed(correction['square_root'])}" * bool(
+        correction["square_root"]
+    )
+    return [
+        f"The feature set{' was' if len(sets) == 1 else 's were'} {'; '.join(sets)}." if sets else "",
+        left_out_sentence(reported),
         UNDEFINED_FEATURES[recipe["undefined"]],
-        "Features were put on a logarithmic scale." if recipe["calibration"]["log"] else "",
-        _CALIBRATION[recipe["calibration"]["against"]].format_map(recipe["calibration"]),
+        f"Features were put on a logarithmic scale{roots}." if correction["log"] else "",
+        _CALIBRATION[correction["against"]].format_map(correction),
     ]
 
 
 def _models(reported: ReportedExperiment) -> list[str]:
     recipe, selection = reported.recipe, reported.recipe["selection"]
-    combinations, classifiers = recipe["feature_sets"], recipe["classifiers"]
-    sets = listed(sorted({name for each in combinations for name in each.split("+")}))
-    features = f"the features {listed(combinations)}"
+    combinations, classifiers = reported.ran("feature_sets"), classifier_meanings(reported)
+    features = listed(sorted(combinations))
     if len(combinations) > 4:
-        features = f"{len(combinations)} combinations of the feature sets {sets}"
+        features = f"{len(combinations)} combinations of the feature sets"
     return [
-        f"We trained {listed(_classifier(name, recipe) for name in classifiers)} on {features}.",
+        f"We trained {listed(f'{meaning} ({name})' for name, meaning in classifiers.items())} on {features}.",
         f"The network was trained for {recipe['dnn_epochs']} epochs." if "DNN" in classifiers else "",
+        "It was also fine-tuned on 70% of a second dataset, stopped by 15% and scored on the rest."
+        if reported.fine_tuned
+        else "",
         f"The support vector machine saw a sample of at most {recipe['svm_max_windows']:,} windows."
-        if reported.cells["capped"]
+        if any(reported.ran("capped"))
         else "",
         f"Features were dropped if over {selection['max_missing']:.0%} of their values were missing, or if "
         f"they correlated above {selection['max_correlation']:g} with one already kept."
@@ -92,7 +129,7 @@ def _models(reported: ReportedExperiment) -> list[str]:
 
 def _evaluation(reported: ReportedExperiment) -> list[str]:
     recipe = reported.recipe
-    within = {each["train"] == each["test"] for each in reported.answers}
+    within = {each["train"] == each["test"] for each in reported.cells}
     chose = bool(reported.chosen_on - {"declared"})
     return [
         folds_sentence(reported) if True in within else "",
@@ -105,17 +142,44 @@ def _evaluation(reported: ReportedExperiment) -> list[str]:
         if chose
         else "",
         "Metrics are over windows, and are means over folds"
-        + (", except where folds were too small and were pooled." if reported.cells["pooled"] else "."),
-        f"The 95% intervals come from {recipe['resamples']:,} resamples of the people tested, with the "
-        "models held fixed.",
-        f"The analysis used anxdb {reported.versions['anxdb']} and scikit-learn "
-        f"{reported.versions['scikit-learn']}, with seed {recipe['seed']}, and builds on the method of Sahu, "
-        "Gupta and Lone (2025, arXiv:2504.03695).",
+        + (
+            ", except where a fold held one class or one person, and the folds' scores were pooled."
+            if any(reported.ran("pooled"))
+            else "."
+        ),
+        "The 95% intervals take people, not windows, as the unit: they are Wilson score intervals on the "
+        "variance between people, widened where folds trained on each other's people.",
+        *_checks(),
     ]
 
 
-def _classifier(name: str, recipe: dict[str, Any]) -> str:
-    if name in CLASSIFIERS:
-        return f"{CLASSIFIERS[name]} ({name})"
-    steps = (step["class"].rpartition(".")[2] for step in recipe["estimators"][name]["steps"])
-    return f"{' then '.join(steps)} ({name})"
+def _checks() -> list[str]:
+    return [
+        f"A model was taken to beat chance if the whole interval of its AUROC was above 0.5, on "
+        f"{LEAST_PEOPLE} people or more who had no part in training or choosing it.",
+        "Each chosen model was checked against time order, signal quality, signal loss, sampling rate, age, "
+        "gender and, in a pool, dataset, as far as these were recorded. Where such a control predicted the "
+        "label, the AUROC was recomputed with overlap weights (Li, Morgan and Zaslavsky 2018), and the "
+        "result was called confounded unless it stayed above chance.",
+        f"Where gender or age was recorded, metrics were also computed in each group of "
+        f"{LEAST_PEOPLE_IN_SUBGROUP} people or more.",
+    ]
+
+
+def _software(reported: ReportedExperiment) -> list[str]:
+    recipe, versions = reported.recipe, reported.versions
+    own = [name for name, each in recipe["estimators"].items() if "xgboost." in str(each["steps"])]
+    boosted = [name for name in reported.ran("classifier") if name in (*_IN_XGBOOST, *own)]
+    names = {"numpy": "NumPy", "scipy": "SciPy", "numba": "Numba", "scikit-learn": "scikit-learn"}
+    libraries = [f"{title} {versions[name]}" for name, title in names.items() if name in versions]
+    if boosted:
+        version = versions.get("xgboost") or versions.get("xgboost-cpu", "")
+        libraries.append(f"XGBoost {version} (for {listed(boosted)})")
+    return [
+        f"The analysis used anxdb {versions['anxdb']} with {listed(libraries)}, and seed {recipe['seed']}. "
+        "It builds on the method of Sahu, Gupta and Lone (2025, arXiv:2504.03695)."
+    ]
+
+
+def _count(number: int, one: str, several: str) -> str:
+    return f"{number} {one if number == 1 else several}"

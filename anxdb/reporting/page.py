@@ -8,27 +8,32 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anxdb.reporting.answer import answer
 from anxdb.reporting.contents import ReportContents
+from anxdb.reporting.key import key
 from anxdb.reporting.methods import methods
+from anxdb.reporting.table import ReportTable
 from anxdb.reporting.wording import listed
 from anxdb.versions import RELEASE
 
 SECTIONS = {
-    "Answer": ("transfer", "answers", "roc"),
+    "Answer": ("transfer", "answers", "roc", "subgroups"),
     "Paper and default": ("recipes_compared", "recipes_steps"),
     "People and data": (
-        *("table_01", "flow_people", "flow_windows", "table_09", "table_02", "figure_04", "table_04"),
-        *("table_03", "table_05", "table_05b"),
+        *("table_01", "flow_people", "flow_windows", "table_02", "table_03", "figure_04", "table_04"),
+        *("table_05", "table_05b"),
     ),
     "Similarity": ("figure_05", "figure_06", "figure_07", "figure_08"),
     "Results": (
-        *("table_12a", "table_12b", "table_12c", "table_07", "table_08", "table_10", "table_11", "table_11b"),
-        "figure_09",
+        *("table_07", "table_08", "table_09", "table_10", "table_11", "table_11b"),
+        *("table_12a", "table_12b", "table_12c", "figure_09"),
     ),
     "Appendix": ("table_a1", "table_a2", "table_a3", "table_a4", "permutations", "not_run"),
 }
 OWN_SECTION = "This study's tables"
 # The page is what gets passed around, so a study's own table that has such a column stays off it.
 _NAMING_COLUMNS = {"participant", "person", "p1", "p2", "p3"}
+# In letters: what fits both 1280 pixels and a printed page, and the longest cell that is kept on one line.
+WIDEST_LINE = 150
+LONGEST_UNBROKEN = 27
 
 
 def to_page(report: ReportContents, pictures: Mapping[str, bytes]) -> bytes:
@@ -55,6 +60,9 @@ def to_page(report: ReportContents, pictures: Mapping[str, bytes]) -> bytes:
         sections={title: items for title, items in sections.items() if items or title == "Answer"},
         pictures={name: b64encode(picture).decode() for name, picture in pictures.items()},
         left_out=[*report.left_out, *kept_off],
+        key=key(reported),
+        parts=_parts,
+        longest_unbroken=LONGEST_UNBROKEN,
         methods=methods(reported),
         recipes={
             "Experiment recipe": _toml(reported.recipe),
@@ -63,6 +71,15 @@ def to_page(report: ReportContents, pictures: Mapping[str, bytes]) -> bytes:
         version=RELEASE,
     )
     return page.encode()
+
+
+def _parts(table: ReportTable) -> list[ReportTable]:
+    """A table that is too wide for the page, as several. Headings and long cells can wrap."""
+    widths = [
+        2 + min(max(map(len, [*label.split(), *(cell.text for cell in cells)])), LONGEST_UNBROKEN)
+        for label, cells in zip(table.labels, zip(*table.cells, strict=True), strict=True)
+    ]
+    return list(table.parts(widths, WIDEST_LINE))
 
 
 def _toml(recipe: Mapping[str, object]) -> str:

@@ -1,6 +1,6 @@
 """A report's table, and the text of its cells in every format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -62,6 +62,24 @@ class ReportTable:
         """The same table with just these columns."""
         rows = [[row[place] for place in places] for row in self.rows]
         return replace(self, columns=[self.columns[place] for place in places], rows=rows)
+
+    def parts(self, widths: Sequence[int], widest: int) -> Iterator[Self]:
+        """The table in runs of columns that fit in `widest`, each with the columns that name its rows.
+
+        Columns under one heading stay together if they fit.
+        """
+        headings = [column.partition(HEADING_SEPARATOR)[0] for column in self.columns]
+        runs = [list(run) for _, run in groupby(range(len(headings)), headings.__getitem__)]
+        heading, span = self.groups[0] if self.groups else ("", 1)
+        naming = [0, 1] if span > 1 and not heading and not self.numeric[1] else [0]
+        room, places = widest - sum(widths[each] for each in naming), list[int]()
+        for run in ([each for each in run if each not in naming] for run in runs):
+            for block in [run] if sum(widths[each] for each in run) <= room else [[each] for each in run]:
+                if places and block and sum(widths[each] for each in places + block) > room:
+                    yield self.only(naming + places)
+                    places = []
+                places += block
+        yield self.only(naming + places)
 
 
 def is_number(value: object) -> bool:

@@ -1,19 +1,22 @@
 """Sentences about an experiment that both the captions and the methods section use."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from anxdb.features.definitions import FEATURES_BY_NAME
 from anxdb.reporting.experiment import ReportedExperiment
+from anxdb.stages.experiment.recipe import ExperimentRecipe
 
 _FOLDS = {
-    "participant": "Each dataset was cross-validated in {folds} stratified folds of whole people.",
+    "participant": "Each dataset was cross-validated in {folds} stratified folds of whole people{fewer}.",
     "leave-one-out": "Each person was scored by a model trained on everyone else, and the scores were "
     "pooled.",
     "ordered": "Each dataset was cross-validated in {folds} stratified folds of windows in participant "
-    "order, so some people were in both training and test.",
-    "window": "Each dataset was cross-validated in {folds} folds of shuffled windows, so overlapping windows "
-    "of one person were in both training and test, which inflates every score.",
+    "order{fewer}, so some people were in both training and test.",
+    "window": "Each dataset was cross-validated in {folds} folds of shuffled windows{fewer}, so overlapping "
+    "windows of one person were in both training and test, which inflates every score.",
 }
 SHARED_PEOPLE = {
     "hold-out": "Where two datasets share people, each person was scored by a model trained without them.",
@@ -25,16 +28,16 @@ UNDEFINED_FEATURES = {
 }
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], word: str = "and") -> str:
     """Such as "A1, A2 and A3"."""
     *others, last = list(items) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def datasets_by(reported: ReportedExperiment, *columns: str) -> dict[tuple[Any, ...], list[str]]:
-    """The datasets' names, grouped by their values in these columns."""
+    """The names of the datasets that any model used, grouped by their values in these columns."""
     groups = defaultdict(list)
-    for each in reported.datasets:
+    for each in [each for each in reported.datasets if each["used"]] or reported.datasets:
         groups[tuple(each[column] for column in columns)].append(each["dataset"])
     return groups
 
@@ -58,9 +61,16 @@ def class_names(reported: ReportedExperiment) -> tuple[str, str]:
 
 def folds_sentence(reported: ReportedExperiment) -> str:
     """How each dataset was cross-validated."""
-    folds, fewest = reported.recipe["folds"], reported.cells["fewest_folds"]
+    counts: dict[str, set[int]] = defaultdict(set)
+    for cell in reported.cells:
+        if cell["train"] == cell["test"]:
+            counts[cell["train"]].add(cell["folds"])
+    most = max(map(max, counts.values()), default=reported.recipe["folds"])
+    fewer = [
+        f"{listed(map(str, sorted(own)), 'or')} in {name}" for name, own in counts.items() if own != {most}
+    ]
     return _FOLDS[reported.recipe["split"]].format(
-        folds=f"up to {folds}" if fewest and fewest < folds else folds
+        folds=most, fewer=f" ({', '.join(fewer)})" if fewer else ""
     )
 
 
@@ -73,7 +83,53 @@ def choice_sentence(reported: ReportedExperiment) -> str:
     if bases == {"test"}:
         where = "on the test results, which flatters it"
     elif bases == {"training-people"}:
-        where = "on held-out training people, anew in each fold (the commonest pick is named)"
+        where = "on held-out training people, anew in each fold"
     first, second = class_names(reported)
     rule = f"the highest recall of {first} among those that recall at least half of {second}"
-    return f"The best classifier has {rule}, judged {where}."
+    fallback = " Where none did so on training people, the highest AUROC there decided."
+    return f"The best classifier has {rule}, judged {where}.{fallback * ('training-people' in bases)}"
+
+
+def left_out_sentence(reported: ReportedExperiment) -> str:
+    """The features that models went without, because a dataset has no value of them."""
+    if reported.recipe["selection"]:
+        return (
+            "A feature with no value anywhere in a dataset was left out of the models that use that dataset."
+        )
+    recipe = ExperimentRecipe.model_validate(reported.recipe)
+    lacked: dict[str, set[str]] = defaultdict(set)
+    had: dict[str, set[str]] = defaultdict(set)
+    for row in reported.features_read:
+        read = [name for name in json.loads(row["features"]) if name in FEATURES_BY_NAME]
+        signals = {FEATURES_BY_NAME[name].signal for name in read}
+        for name in (name for each in recipe.sets_of(row["feature_sets"]) for name in each.features):
+            if name in FEATURES_BY_NAME and FEATURES_BY_NAME[name].signal in signals:
+                (had if name in read else lacked)[name].update(row["datasets"])
+    groups = defaultdict(list)
+    for name in filter(lacked.__contains__, FEATURES_BY_NAME):
+        if without := lacked[name] - had[name]:
+            groups[listed(sorted(without), "or")].append(name)
+    clauses = [
+        f"models trained or tested on {where} went without {listed(names)}" for where, names in groups.items()
+    ]
+    rule = (
+        "A feature was left out where a dataset has no value of it, as when its band lies above half the "
+        "sampling rate"
+    )
+    return f"{rule}: {'; '.join(clauses)}." if clauses else ""
+
+
+def pools_sentence(reported: ReportedExperiment) -> str:
+    """The datasets that a pool is named for, but that gave it no window."""
+    recipe = ExperimentRecipe.model_validate(reported.recipe)
+    analysed = {each["dataset"]: each["analysed_sets"] or [] for each in reported.datasets}
+    idle: dict[str, set[str]] = defaultdict(set)
+    for cell in reported.cells:
+        sets = [name for name in cell["feature_sets"].split("+") if not recipe.is_control(name)]
+        for pool in (cell["train_datasets"], cell["test_datasets"]):
+            for dataset in pool if len(pool) > 1 else []:
+                idle[dataset].update(name for name in sets if name not in analysed[dataset])
+    clauses = [
+        f"{name} gave no window for {listed(sorted(sets), 'or')}" for name, sets in idle.items() if sets
+    ]
+    return f"In pools, {'; '.join(clauses)}." if clauses else ""

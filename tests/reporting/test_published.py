@@ -20,7 +20,8 @@ create or replace view results as
 select * replace (coalesce(classifier, 'C1') as classifier), 1 as experiment_id, null as reason,
     [train] as train_datasets, [test] as test_datasets
 from published;
-create or replace view choices as select *, 1 as experiment_id, false as overall from published;
+create or replace view choices as select *, 1 as experiment_id, false as overall, 1 as agreement
+from published;
 """
 NAMES = {"7": "07", "8": "08", "10": "10", "11": "11", "A.2": "a2", "A.3": "a3", "A.4": "a4"}
 

@@ -2,7 +2,8 @@
 -- family: ML, the chosen classifier, or DL, the deep neural network where it ran beside others.
 -- control: Whether the feature set is a control, which is never chosen or best.
 -- set_count: How many feature sets are combined.
--- tuple: (AUROC, recall % of label 1, recall % of label 0, classifier), or - where there is no result.
+-- tuple: (AUROC, recall % of label 1, recall % of label 0, classifier), or - where there is no result. † follows it if the folds chose different classifiers.
+-- agreement: As in `choices`, which the ML cells are from. Under 1, no single row of `results` has these metrics.
 -- best: Whether it has its column's highest AUROC as printed. A tie goes to the higher recall of label 1.
 with tried as (
     select r.*, p.design, p.pair_place, p.pair,
@@ -22,12 +23,13 @@ grid as (
 ),
 scored as (
     select experiment_id, train, test, 'ML' as family, feature_sets, classifier, auroc, recall_anxious,
-        recall_non_anxious
+        recall_non_anxious, agreement
     from choices
     where not overall
     union all
     -- The network has no rivals. Nor has a control, such as elapsed time: it shows its first classifier.
-    select experiment_id, train, test, family, feature_sets, classifier, auroc, recall_anxious, recall_non_anxious
+    select experiment_id, train, test, family, feature_sets, classifier, auroc, recall_anxious, recall_non_anxious,
+        null
     from tried
     where family = 'DL' or control
     qualify row_number() over (partition by train, test, family, feature_sets order by {fixed_model}) = 1
@@ -36,9 +38,11 @@ select
     design, pair_place, pair, train, test, family, feature_sets, control,
     len(string_split(feature_sets, '+')) as set_count,
     classifier, auroc, recall_anxious, recall_non_anxious,
-    coalesce(format_result(auroc, recall_anxious, recall_non_anxious, if(family = 'ML', classifier, null)), '-') as tuple,
+    coalesce(format_result(auroc, recall_anxious, recall_non_anxious, if(family = 'ML', classifier, null)), '-')
+        || if(agreement < 1, '†', '') as tuple,
     auroc is not null and not control
-        and row_number() over (partition by family, train, test order by control, {best_as_printed}) = 1 as best
+        and row_number() over (partition by family, train, test order by control, {best_as_printed}) = 1 as best,
+    agreement
 from grid
 left join scored using (experiment_id, train, test, family, feature_sets)
 order by family desc, pair_place, set_count, feature_sets

@@ -2,10 +2,12 @@
 -- design: within, within a pool, across activities (of the home cohort), to outside, from outside, or other.
 -- pair_place: Its order in tables and figures.
 -- pair: Its column heading.
+-- has_result: Whether any of its cells could run.
 with pairs as (
-    select distinct train, test, train_datasets, test_datasets
+    select train, test, train_datasets, test_datasets, bool_or(reason is null) as has_result
     from results
     join reported_experiment using (experiment_id)
+    group by all
 )
 select
     p.train,
@@ -20,7 +22,8 @@ select
         else 'other'
     end as design,
     row_number() over (order by a.place, length(p.train), p.train, b.place, length(p.test), p.test) as pair_place,
-    if(p.train = p.test, p.train, 'Train ' || p.train || ' · Test ' || p.test) as pair
+    if(p.train = p.test, p.train, 'Train ' || p.train || ' · Test ' || p.test) as pair,
+    p.has_result
 from pairs p
 left join reported_datasets a on a.dataset = p.train
 left join reported_datasets b on b.dataset = p.test

@@ -26,6 +26,7 @@ _SYMBOLS = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     "→": r"$\rightarrow$",
+    "†": r"\dag{}",
     "±": r"$\pm$",
     "·": r"$\cdot$",
 }
@@ -82,15 +83,8 @@ def _widths(table: ReportTable) -> list[int]:
 
 
 def _parts(table: ReportTable) -> Iterator[ReportTable]:
-    """The table in runs of columns that fit a page, each with the first column."""
-    widths = [min(width, LONGEST_CELL) for width in _widths(table)]
-    places = [0]
-    for place in range(1, len(widths)):
-        if sum(widths[each] for each in [*places, place]) > WIDEST_LINE:
-            yield table.only(places)
-            places = [0]
-        places.append(place)
-    yield table.only(places)
+    """The table in runs of columns that fit a page, each with the columns that name its rows."""
+    return table.parts([min(width, LONGEST_CELL) for width in _widths(table)], WIDEST_LINE)
 
 
 def _environment(table: ReportTable, caption: str) -> list[str]:

@@ -1,0 +1,116 @@
+"""How the recorded signals were processed, in words, with the numbers that the code uses."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from anxdb.features.definitions import KINDS, modality_of
+from anxdb.reporting.experiment import ReportedExperiment
+from anxdb.reporting.wording import listed
+from anxdb.stages.experiment.recipe import ExperimentRecipe
+
+
+def signal_sentences(reported: ReportedExperiment) -> list[str]:
+    """What was recorded, and what was done to each signal that a model read."""
+    recipe, features = ExperimentRecipe.model_validate(reported.recipe), reported.feature_recipe
+    read = {name for each in reported.ran("feature_sets") for name in recipe.modalities_of(each)}
+    used = [row for row in reported.signals if modality_of(row["signal"]) in read]
+    kinds = {row["signal"] for row in used}
+    eda_rates = [rate for row in used if row["signal"] == "eda" for rate in row["rates"]]
+    unread = dict.fromkeys(KINDS[row["signal"]].title for row in reported.signals if row not in used)
+    return [
+        _recorded(reported),
+        f"No model used the {listed(unread)}." if unread else "",
+        _beat_detection() if "ecg" in kinds else "",
+        "RR intervals were taken as the device gave them." if "rr" in kinds else "",
+        _beat_correction(features) if kinds & {"ecg", "rr"} else "",
+        _skin_conductance(features, eda_rates) if eda_rates else "",
+        f"Recordings were cut into windows of {features['window']:g} s, one every {features['shift']:g} s.",
+        _unusable(kinds, features),
+    ]
+
+
+def _recorded(reported: ReportedExperiment) -> str:
+    by_dataset, datasets = defaultdict(list), defaultdict(list)
+    for row in reported.signals:
+        rates = [f"{rate:g}" for rate in row["rates"] or []]
+        spread = f"{rates[0]} to {rates[-1]}" if len(rates) > 3 else listed(rates, "or")
+        by_dataset[row["dataset"]].append(KINDS[row["signal"]].title + f" at {spread} Hz" * bool(rates))
+    for dataset, signals in by_dataset.items():
+        datasets[listed(signals)].append(dataset)
+    clauses = [f"{signals} in {listed(names)}" for signals, names in datasets.items()]
+    return f"The recordings were {'; '.join(clauses)}." if clauses else ""
+
+
+# The signal code is imported only where it is described, since it is slow to load.
+def _beat_detection() -> str:
+    from anxdb.signals import beats, qrs
+
+    low, high = qrs.QRS_BAND_HZ
+    return (
+        f"The ECG was low-pass filtered at {beats.CUTOFF_HZ:g} Hz (or lower where its rate required), "
+        f"resampled to {qrs.RATE_HZ:g} Hz and high-pass filtered at {qrs.BASELINE_HZ:g} Hz. Beats were "
+        f"detected by rules adapted from Hamilton (2002), on the {low:g} to {high:g} Hz band with a "
+        f"refractory period of {1000 * qrs.REFRACTORY_S:g} ms."
+    )
+
+
+def _beat_correction(features: Mapping[str, Any]) -> str:
+    from anxdb.signals import rhythm
+
+    if not features["correct_beats"]:
+        return "Suspect beats were left in."
+    least, most = rhythm.SUSPECT_SHARES
+    return (
+        f"An interval was suspect if it lay further from the median of the {rhythm.NEIGHBOURS} around it "
+        f"than {rhythm.SUSPECT_SPREADS:g} times the usual distance, a limit held between {least:.0%} and "
+        f"{most:.0%} of that median. Unless the change was gradual or a moderate slowing, each run of "
+        "suspect intervals was replaced by even ones."
+    )
+
+
+def _skin_conductance(features: Mapping[str, Any], rates: list[float]) -> str:
+    from anxdb.signals import conductance as eda
+    from anxdb.signals.sampling import passband_hz
+
+    low, high = (f"{passband_hz(rate, eda.CUTOFF_HZ):.2g}" for rate in (min(rates), max(rates)))
+    cutoff = f"{low} Hz" if low == high else f"{low} to {high} Hz, as its rate allowed"
+    return (
+        f"EDA was low-pass filtered at {cutoff}, resampled to {eda.RATE_HZ:g} Hz, and split into tonic and "
+        f"phasic parts by a zero-phase Butterworth filter at {eda.LEVEL_HZ:g} Hz. A skin conductance "
+        f"response was a trough-to-peak rise that took {eda.RISE_S[0]:g} to {eda.RISE_S[1]:g} s, reached "
+        f"{features['min_scr_amplitude']:g} µS (proportionally less where the level was under "
+        f"{eda.FULL_FLOOR_FROM_US:g} µS) and {eda.SURE_SDS:g} SDs of the local noise ({eda.DOUBTFUL_SDS:g} "
+        f"within {eda.NEAR_S:g} s of such a response), and did not fall back by half within "
+        f"{eda.RECOVERY_S[0]:g} s."
+    )
+
+
+def _unusable(kinds: set[str], features: Mapping[str, Any]) -> str:
+    faults = []
+    if "ecg" in kinds:
+        from anxdb.signals import beats
+
+        faults.append(
+            f"ECG was unusable with a dropout over {1000 * beats.NEGLIGIBLE_DROPOUT_S:g} ms, a flat line for "
+            f"over {beats.FLAT_AFTER_S:g} s, or noise."
+        )
+    if kinds & {"ecg", "rr"}:
+        from anxdb.signals import beats
+
+        corrected = f", or if over {100 * features['max_corrected_share']:g}% of the intervals were corrected"
+        faults.append(
+            f"Beats were unusable if they had a gap or a rate outside {beats.POSSIBLE_BPM[0]} to "
+            f"{beats.POSSIBLE_BPM[1]} a minute{corrected * features['correct_beats']}."
+        )
+    if "eda" in kinds:
+        from anxdb.features.eda import HIGHEST_US
+        from anxdb.signals import conductance as eda
+
+        faults.append(
+            f"EDA was unusable with a dropout over {eda.NEGLIGIBLE_DROPOUT_S:g} s, a mean over "
+            f"{HIGHEST_US:g} µS, or lost contact (under {eda.CONTACT_US:g} µS, under "
+            f"{eda.CONTACT_SHARE:.0%} of its running median, or constant for over {eda.STUCK_AFTER_S:g} s)."
+        )
+    rule = "Poor signal excluded windows, not people: a model used a window only if its signals were usable."
+    return " ".join([rule, *faults])
