@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "2988fd1d42aa",
-    "descriptions": "71ab35e3087b",
+    "learning": "317e33b45a14",
+    "descriptions": "9de053c0a322",
 }
 
 

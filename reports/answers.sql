@@ -9,7 +9,7 @@ select
     format_estimate(auroc, format('{:.2f} to {:.2f}', auroc_low, auroc_high)) as "AUROC (95% interval)",
     format('{:.0f}% {}', 100 * recall_anxious, positive_class) as "Recall · First class",
     format('{:.0f}% {}', 100 * recall_non_anxious, negative_class) as "Recall · Second class",
-    classifier || ' on ' || feature_sets || if(agreement < 1, ' (varies by fold)', '') as "Model",
+    classifier || ' on ' || feature_sets || if(agreement < 1, '†', '') as "Model",
     test_people as "People tested",
     if(shares_people, 'no', 'yes') as "All new to the model",
     coalesce(confounds, '-') as "Cannot be told from"

@@ -44,7 +44,8 @@ def answer(results: Sequence[AnswerRow]) -> Answer:
         "Across datasets, on the people trained on": [each for each in across if each["shares_people"]],
     }
     findings = [f"{kind}: {_summary(own)}" for kind, own in kinds.items() if own]
-    return Answer(_verdict(within, across), findings, _limits(scored, len(results) - len(scored)))
+    unscored = sum(each["has_result"] for each in results if each["auroc"] is None)
+    return Answer(_verdict(within, across), findings, _limits(scored, unscored))
 
 
 def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
@@ -162,5 +163,5 @@ def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
     if differing := sum(bool(each["classes_differ"]) for each in scored):
         limits.append(f"In {differing} of the transfers, the two datasets' labels mean different things.")
     if unscored:
-        limits.append(f"There is no result for {unscored} of the pairs of datasets; the appendix says why.")
+        limits.append(f"No model was chosen for {unscored} of the pairs of datasets; the appendix says why.")
     return limits

@@ -20,6 +20,7 @@ def result(auroc=0.8, low=0.7, test="B", **changes):
         "control_auroc": None,
         "confounds": None,
         "older_method": False,
+        "has_result": True,
         **changes,
     }
 

@@ -25,7 +25,7 @@ select
     (select max(auroc) from reported_cells c where control and c.pair_place = p.pair_place) as control_auroc,
     t.positive_class <> d.positive_class or t.negative_class <> d.negative_class as classes_differ,
     if(a.auroc is null, coalesce(a.reason, 'no model was chosen'), null) as reason,
-    a.choice_id, a.cell_id
+    p.has_result, a.choice_id, a.cell_id
 from reported_pairs p
 left join answers a using (train, test)
 left join reported_datasets t on t.dataset = p.train_datasets[1]
