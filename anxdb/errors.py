@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
@@ -87,9 +87,10 @@ class AnxdbError(Exception):
         return type(self)(f"{place}:", self)
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Iterable[str], word: str = "and") -> str:
     """Names as a sentence lists them: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

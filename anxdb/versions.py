@@ -21,7 +21,7 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
     "learning": "317e33b45a14",
-    "descriptions": "9de053c0a322",
+    "descriptions": "2a93514789d4",
 }
 
 

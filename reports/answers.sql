@@ -1,5 +1,5 @@
 -- How each model did on data that had no part in choosing it.
--- $answer Intervals are 95%, with people as the unit. The source is the relation `choices`.
+-- $answer Intervals are 95%, with people as the unit. The source is the relation choices.
 -- Recalls are of the test dataset's classes, at the model's own threshold.
 -- Left out if empty: no cell could run.
 

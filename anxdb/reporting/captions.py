@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from anxdb.db.tables.descriptions import MAPPED_WINDOWS, MEASURED_WINDOWS
+from anxdb.errors import listed
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.reporting.experiment import ReportedExperiment
 from anxdb.reporting.wording import (
@@ -13,7 +14,6 @@ from anxdb.reporting.wording import (
     classes_sentence,
     folds_sentence,
     left_out_sentence,
-    listed,
     pools_sentence,
 )
 

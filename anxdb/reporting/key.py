@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from anxdb.errors import listed
 from anxdb.learning.method import CLASSIFIERS
 from anxdb.reporting.experiment import ReportedExperiment
 from anxdb.reporting.table import ReportTable
-from anxdb.reporting.wording import listed
 
 _FEATURE_SETS = {
     "F1": "time-domain heart rate variability (HRV)",

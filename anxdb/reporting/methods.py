@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from anxdb.errors import listed
 from anxdb.learning.subgroups import LEAST_PEOPLE_IN_SUBGROUP
 from anxdb.learning.verdict import LEAST_PEOPLE
 from anxdb.reporting.experiment import ReportedExperiment
@@ -14,7 +15,6 @@ from anxdb.reporting.wording import (
     datasets_by,
     folds_sentence,
     left_out_sentence,
-    listed,
     pools_sentence,
 )
 

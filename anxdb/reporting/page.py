@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from anxdb.errors import listed
 from anxdb.reporting.answer import answer
 from anxdb.reporting.contents import ReportContents
 from anxdb.reporting.key import key
 from anxdb.reporting.methods import methods
 from anxdb.reporting.table import ReportTable
-from anxdb.reporting.wording import listed
 from anxdb.versions import RELEASE
 
 SECTIONS = {

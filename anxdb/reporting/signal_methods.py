@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from anxdb.errors import listed
 from anxdb.features.definitions import KINDS, modality_of
 from anxdb.reporting.experiment import ReportedExperiment
-from anxdb.reporting.wording import listed
 from anxdb.stages.experiment.recipe import ExperimentRecipe
 
 

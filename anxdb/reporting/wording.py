@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
+from anxdb.errors import listed
 from anxdb.features.definitions import FEATURES_BY_NAME
 from anxdb.reporting.experiment import ReportedExperiment
 from anxdb.stages.experiment.recipe import ExperimentRecipe
@@ -26,12 +26,6 @@ UNDEFINED_FEATURES = {
     "impute": "Undefined feature values were replaced by the training mean.",
     "drop": "Windows with an undefined feature were dropped.",
 }
-
-
-def listed(items: Iterable[str], word: str = "and") -> str:
-    """Such as "A1, A2 and A3"."""
-    *others, last = list(items) or [""]
-    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def datasets_by(reported: ReportedExperiment, *columns: str) -> dict[tuple[Any, ...], list[str]]:

@@ -1,6 +1,6 @@
 -- ROC curves of the same models.
 -- A panel for each test dataset and a curve for each training dataset; dashed curves are within one dataset.
--- A curve is the mean over folds, as its AUROC is.
+-- A curve is the mean over folds, or is of their pooled scores, as its AUROC is.
 -- Left out if empty: no predictions are stored.
 
 with drawn as (

@@ -7,7 +7,7 @@
 -- split: How folds are made: participant, leave-one-out, ordered (the paper's) or window (shuffled).
 -- calibration: What each person's windows are relative to: nothing, baseline or other-activities.
 -- reads_test_person: Whether calibration used the test person's unlabelled windows beyond their baseline.
--- seed: Seed of its folds, models and resamples.
+-- seed: Seed of its folds, models and comparisons.
 -- planned_cells: The size of its grid.
 -- cells: How many of those are in `results`.
 -- skipped_cells: How many of those could not run.

@@ -26,9 +26,8 @@ def transfer_grid(rows: FigureRows, palette: Palette) -> Figure:
         grid[y, x] = auroc
         colour = "white" if abs(auroc - CHANCE) > 0.3 else "black"
         weight = "bold" if beats_chance(row) else "normal"
-        axes.text(
-            x, y - 0.12, f"{auroc:.2f}", ha="center", va="center", color=colour, size=9.5, weight=weight
-        )
+        text = f"{auroc:.2f}{'?' * bool(row['confounds'])}"
+        axes.text(x, y - 0.12, text, ha="center", va="center", color=colour, size=9.5, weight=weight)
         if row["auroc_low"] is not None:
             interval = f"{row['auroc_low']:.2f} to {row['auroc_high']:.2f}"
             axes.text(x, y + 0.22, interval, ha="center", va="center", color=colour, size=6.5)
