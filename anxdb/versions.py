@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "317e33b45a14",
-    "descriptions": "2a93514789d4",
+    "learning": "b8c73f4a7645",
+    "descriptions": "ea41ec4b1ebd",
 }
 
 

@@ -23,6 +23,10 @@ class Candidate(NamedTuple):
     recall_anxious: float
     recall_non_anxious: float
 
+    @property
+    def set_count(self) -> int:
+        return self.feature_sets.count("+") + 1
+
 
 def choose(candidates: Iterable[Candidate], *, falls_back: bool) -> dict[str | None, Candidate]:
     """The best of each feature set, and under `OVERALL` the best of those.
@@ -56,6 +60,11 @@ def best_classifiers(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
 def best_overall(winners: Iterable[Candidate]) -> Candidate | None:
     """The highest AUROC among the feature sets' best classifiers. A tie goes to the higher anxious recall."""
     return min(winners, key=lambda each: _sort_key(each, BEST_FEATURE_SET), default=None)
+
+
+def fixed_model(candidates: Iterable[Candidate]) -> Candidate:
+    """The candidate that is taken when no result may have a say."""
+    return min(candidates, key=lambda each: _sort_key(each, FIXED_MODEL))
 
 
 def _sort_key(candidate: Candidate, ranking: Iterable[str]) -> list[Any]:

@@ -60,7 +60,8 @@ def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:
         return "Unknown: the same people were in training and test, which says nothing of new people."
     judged = [each for each in tested if each["test_people"] >= LEAST_PEOPLE]
     if not judged:
-        return f"Too early to say: every test has fewer than {LEAST_PEOPLE} people."
+        kind = "transfer" if across else "test"
+        return f"Too early to say: every {kind} has fewer than {LEAST_PEOPLE} people."
     wins = list(filter(beats_chance, judged))
     what = "transfer{} between datasets" if across else "test{} on new people"
     if len(judged) == 1:
@@ -141,7 +142,7 @@ def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
         "Chance is 0.5. A test beats it when its whole 95% interval is higher. An interval is for the models "
         "that this study chose and trained, on new people like its own.",
         "Each test is checked against time order, signal quality and loss, sampling rate, age and gender, as "
-        "far as they were recorded. It is not checked against movement, speech or anything else.",
+        "far as they were recorded. It is not checked against movement, speech, the date or the hour.",
     ]
     if (fewest := min(each["test_people"] for each in scored)) < FEW_PEOPLE:
         limits.append(
@@ -149,6 +150,10 @@ def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
             f"under {LEAST_PEOPLE} is never counted as beating chance."
         )
     wins = list(filter(beats_chance, scored))
+    if untimed := dict.fromkeys(each["test"] for each in wins if not each["timed"]):
+        limits.append(
+            f"No activity of {listed(untimed, 'or')} has a time, so their order could not be checked."
+        )
     if lopsided := sum(min(each["recall_anxious"], each["recall_non_anxious"]) < 0.5 for each in wins):
         limits.append(
             f"In {lopsided} of the tests that beat chance, the model ranks windows well enough "

@@ -17,11 +17,13 @@ from anxdb.statistics.intervals import CHANCE, Share, auroc_interval
 from anxdb.statistics.pairs import Ranking
 
 Controls = Mapping[str, Sequence[NDArray[Any]]]
-"""Each control's measures, with a value for each window: numbers, NaN if unknown; or else text."""
+"""Each control's measures, with a value for each window: numbers, NaN if unknown; or text, empty if so."""
 
 # A measure is adjusted for when its own AUROC differs from chance at the first level: a weak link with the
 # label is enough to tip a result. Where there is no result to explain, only the second is worth naming.
 SUSPECT_LEVEL, CLEAR_LEVEL = 0.8, 0.99
+# A weak control explains nothing if adjusting for it leaves this share of the AUROC's lead over chance.
+UNCHANGED = 0.95
 # Enough to keep the weights finite where a control separates the classes completely.
 RIDGE = 1e-4
 NEWTON_STEPS = 25
@@ -30,7 +32,7 @@ NEWTON_STEPS = 25
 class _Balance(NamedTuple):
     """Weights, and the AUROC that the controls keep under them: chance, unless the classes do not overlap.
 
-    `groups` has a column for each measure with two values, and one of ones.
+    `groups` has a column for each measure with two values, and a constant one.
     """
 
     weight: Floats
@@ -47,7 +49,7 @@ class ConfoundTest:
         self.clear: list[str] = []
         for name, measures in controls.items():
             columns = (column for each in measures for column in _columns(each))
-            if suspects := [each for each in columns if self._predicts(each, SUSPECT_LEVEL)]:
+            if suspects := [each for each in columns if self._is_suspect(each)]:
                 self.suspects[name] = suspects
                 self.clear += [name] * any(self._predicts(each, CLEAR_LEVEL) for each in suspects)
         self._balances: dict[tuple[str, ...], _Balance] = {}
@@ -69,18 +71,30 @@ class ConfoundTest:
         root = np.sqrt(weight)
         added = groups @ np.linalg.lstsq(groups * root[:, None], score * root)[0]
         adjusted = self._auroc(np.round(score - added, 9), weight, dependence)
-        return adjusted is not None and adjusted.low > kept_auroc
+        if adjusted and adjusted.low > kept_auroc:
+            return True
+        if set(names) & set(self.clear):
+            return False
+        before, after = self._auroc(score), self._auroc(score, weight)
+        return bool(before and after and after.value - kept_auroc >= UNCHANGED * (before.value - CHANCE) > 0)
 
     def _balance(self, measures: Sequence[Floats]) -> _Balance:
-        ones = np.ones(len(self.person))
-        log_odds = _log_odds(np.column_stack([*measures, ones]), self.positive)
-        weight = expit(np.where(self.positive, -log_odds, log_odds))
+        """A window with an unknown measure gets no weight, since nothing about it can be adjusted."""
+        X = np.column_stack([*measures, np.ones(len(self.person))])
+        known = ~np.isnan(X).any(axis=1)
+        X[~known] = 0
+        log_odds = _log_odds(X, self.positive)
+        weight = known * expit(np.where(self.positive, -log_odds, log_odds))
         kept = self._auroc(log_odds, weight)
-        groups = np.column_stack([*(each for each in measures if len(np.unique(each)) == 2), ones])
+        groups = X[:, [len(np.unique(column[known])) <= 2 for column in X.T]]
         return _Balance(weight, max(CHANCE, kept.value) if kept else 1.0, groups)
 
+    def _is_suspect(self, measure: Floats) -> bool:
+        # Adjusting for a measure that few have would throw most of the study away.
+        return self._predicts(measure, SUSPECT_LEVEL if np.isnan(measure).mean() <= 0.5 else CLEAR_LEVEL)
+
     def _predicts(self, measure: Floats, level: float) -> bool:
-        own = self._auroc(measure, level=level)
+        own = self._auroc(np.nan_to_num(measure), np.isfinite(measure).astype(float), level=level)
         return own is not None and not own.low <= CHANCE <= own.high
 
     def _auroc(
@@ -96,14 +110,17 @@ def centred_ranks(values: NDArray[Any]) -> Floats:
 
 
 def _columns(measure: NDArray[Any]) -> Iterator[Floats]:
-    """A measure's ranks, and whether it is known; or, for text, whether it has each value."""
-    if measure.dtype.kind != "f":
-        columns = [measure == each for each in np.unique(measure)]
-    elif (unknown := np.isnan(measure)).all():
-        columns = []
-    else:
-        columns = [np.where(unknown, np.median(measure[~unknown]), measure), unknown]
-    return (centred_ranks(each) for each in columns if (each != each[0]).any())
+    """Whether a measure is known; and, NaN elsewhere, its ranks or, for text, whether it has each value."""
+    is_text = measure.dtype.kind != "f"
+    known = measure != "" if is_text else ~np.isnan(measure)
+    values = measure[known]
+    if known.any() and not known.all():
+        yield centred_ranks(known)
+    if len(distinct := np.unique(values)) > 1:
+        for each in (values == value for value in distinct) if is_text else [values]:
+            column = np.full(len(measure), np.nan)
+            column[known] = centred_ranks(each)
+            yield column
 
 
 def _log_odds(X: Floats, positive: Bools) -> Floats:

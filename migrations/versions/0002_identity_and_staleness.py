@@ -128,8 +128,8 @@ def _record_verdicts() -> None:
     for table in ("cells", "choices"):
         op.add_column(table, sa.Column("fold_dependence", REAL))
     op.add_column("choices", sa.Column("beats_chance", FLAG))
-    op.add_column("choices", sa.Column("confounds", sa.Text()))
-    op.add_column("choices", sa.Column("inputs", sa.Text()))
+    for name in ("confounds", "fixed_model_confounds", "inputs"):
+        op.add_column("choices", sa.Column(name, sa.Text()))
     op.execute('UPDATE choices SET inputs = \'{"code learning": "1"}\'')
     with _altering("choices") as batch:
         batch.alter_column("inputs", nullable=False)

@@ -13,8 +13,11 @@ START, TASK_S, PEOPLE = datetime(2025, 3, 3, 9), 120, 40
 ANSWER = "select beats_chance, confounds from choices where overall"
 
 
-def write_cohort(folder, *, effect=0, drift=0, by_sex=0, by_age=0, missed=0, order=None):
-    """Beats a minute rise by `effect` when anxious, and by `drift` a minute. `order` gives both labels."""
+def write_cohort(folder, *, effect=0, drift=0, by_sex=0, by_age=0, missed=0, order=None, blank=0):
+    """Beats a minute rise by `effect` when anxious, and by `drift` a minute. `order` gives both labels.
+
+    The first `blank` people have no gender on record.
+    """
     rng = np.random.default_rng(0)
     people, activities = ["participant,gender,age"], ["participant,activity,start,end,label"]
     recordings = ["participant,file,signal,unit,start"]
@@ -22,7 +25,7 @@ def write_cohort(folder, *, effect=0, drift=0, by_sex=0, by_age=0, missed=0, ord
         labels = order(place) if order else [place % 2]
         female = (place % 10 < 8) == place % 2 if by_sex else place % 4 < 2
         age = 20 + rng.integers(8) + 10 * bool(by_age) * (place % 2)
-        people.append(f"P{place},{'female' if female else 'male'},{age}")
+        people.append(f"P{place},{('female' if female else 'male') * (place >= blank)},{age}")
         for turn, label in enumerate(labels):
             start = START + timedelta(seconds=turn * (TASK_S + 10))
             activities.append(f"P{place},task{turn},{start},{start + timedelta(seconds=TASK_S)},{label}")
@@ -54,12 +57,21 @@ def judged(tmp_path, experiment):
     [
         ({"drift": 3, "order": lambda place: [0, 1]}, "time order"),
         ({"by_sex": 10}, "gender"),
+        ({"by_sex": 10, "blank": 8}, "gender"),
         ({"by_age": 1}, "age"),
         ({"missed": 0.04}, "signal quality"),
         ({"effect": 8, "drift": 1, "order": lambda place: [place % 2, 1 - place % 2]}, None),
         ({"effect": 10, "by_sex": 3}, None),
     ],
-    ids=["drift", "sex", "age", "missed beats", "effect in random order", "effect beside unbalanced sex"],
+    ids=[
+        "drift",
+        "sex",
+        "sex, some unknown",
+        "age",
+        "missed beats",
+        "effect in random order",
+        "effect beside unbalanced sex",
+    ],
 )
 def test_a_control_is_named_only_where_it_could_explain_the_answer(judged, design, confounds):
     settings = {"sets": {"own": {"features": ["MeanNN", "RMSSD", "pNN20"]}}, "feature_sets": ["own"]}
@@ -98,9 +110,12 @@ def test_subgroups_equal_scikit_learns_and_go_when_someone_withdraws(judged):
     assert study.rows("from subgroups") == []
 
 
-def test_a_model_chosen_on_the_test_gets_no_verdict(judged):
-    [answer] = judged({"recipe": "paper"}, effect=10).rows(ANSWER)
-    assert answer["beats_chance"] is None
+def test_a_model_chosen_on_the_test_gets_no_verdict_and_the_fixed_one_is_checked(judged):
+    study = judged({"recipe": "paper"}, drift=3, order=lambda place: [0, 1])
+    assert study.rows(ANSWER)[0]["beats_chance"] is None
+    assert study.rows("select chosen_on, confounds from reported_answers") == [
+        {"chosen_on": "fixed", "confounds": "time order"}
+    ]
 
 
 def test_every_choice_scores_everybody(extracted, experiment):

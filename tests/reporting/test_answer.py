@@ -21,6 +21,7 @@ def result(auroc=0.8, low=0.7, test="B", **changes):
         "confounds": None,
         "older_method": False,
         "has_result": True,
+        "timed": True,
         **changes,
     }
 
@@ -70,6 +71,7 @@ def test_a_single_result_is_given_with_its_interval_and_its_own_class_names():
         ({"recall_anxious": 0.1}, "misses most of one class"),
         ({"test_people": 12}, "smallest test has 12 people"),
         ({"control_auroc": 1.0}, "elapsed time alone"),
+        ({"timed": False}, "No activity of B has a time"),
         ({"classes_differ": True}, "labels mean different things"),
     ],
 )

@@ -11,7 +11,7 @@ select
     c.train,
     c.test,
     e.recipe ->> 'split' as split,
-    c.* exclude (id, experiment_id, train, test, inputs, fold_dependence),
+    c.* exclude (id, experiment_id, train, test, inputs, fold_dependence, fixed_model_confounds),
     s.stale or v.stale as stale,
     c.id as choice_id,
     c.experiment_id

@@ -28,7 +28,7 @@ select
     md5(string_agg(concat_ws(' ', d.session_id, p.baselines), ',' order by d.activity_id)) as baseline_hash,
     md5(string_agg(p.activities, ',' order by d.activity_id)) as activities_hash,
     md5(string_agg(
-        (d.elapsed_s, epoch_us(d.started_at), who.age, who.age_band, lower(trim(who.gender)))::varchar,
+        (d.elapsed_s, epoch_us(d.started_at), who.age, who.age_band, lower(who.gender))::varchar,
         ',' order by d.activity_id
     )) as controls_hash
 from dataset_activities d

@@ -2,17 +2,19 @@
 -- chosen_on: training-people; declared; or fixed, where the experiment chose on test: its first classifier on the most features.
 -- classes_differ: Whether the classes have other names in the training dataset than in the test dataset.
 -- control_auroc: What a control, such as elapsed time alone, scores on the same train and test.
--- confounds: As in `choices`. For a fixed model, those of the best classifier on the same features.
+-- timed: Whether any activity of the test dataset has a time, without which their order cannot be checked.
 -- choice_id: The choice whose picks were scored. NULL where the model is fixed.
 -- cell_id: The cell that was scored, where the model is fixed.
 with made as (select c.* from choices c join reported_experiment using (experiment_id)),
 fixed as (
-    select r.*, 'fixed' as chosen_on, c.confounds
+    select r.*, 'fixed' as chosen_on, c.fixed_model_confounds as confounds
     from results r
-    join (
-        select experiment_id, train, test, feature_sets, confounds from made where chosen_on = 'test' and not overall
-    ) c using (experiment_id, train, test, feature_sets)
-    qualify row_number() over (partition by train, test order by reason is not null, {fixed_model}) = 1
+    semi join (from made where chosen_on = 'test' and not overall) using (experiment_id, train, test, feature_sets)
+    join (select experiment_id, train, test, fixed_model_confounds from record.choices where overall) c
+        using (experiment_id, train, test)
+    qualify row_number() over (
+        partition by train, test order by reason is not null, classifier = 'DNN', {fixed_model}
+    ) = 1
 ),
 answers as (select * from made where overall and chosen_on <> 'test' union all by name select * from fixed)
 select
@@ -21,6 +23,9 @@ select
     a.recall_non_anxious, a.recall_non_anxious_low, a.recall_non_anxious_high, a.shares_people, a.pooled,
     a.test_people, a.test_windows, a.confounds,
     (select older_method from experiments semi join reported_experiment using (experiment_id)) as older_method,
+    exists (
+        from dataset_activities x where list_contains(p.test_datasets, x.dataset) and x.started_at is not null
+    ) as timed,
     d.positive_class, d.negative_class,
     (select max(auroc) from reported_cells c where control and c.pair_place = p.pair_place) as control_auroc,
     t.positive_class <> d.positive_class or t.negative_class <> d.negative_class as classes_differ,

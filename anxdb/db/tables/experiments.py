@@ -171,6 +171,7 @@ class Choice(Summary, Base):
     agreement: Mapped[float | None]
     beats_chance: Mapped[bool | None]
     confounds: Mapped[str | None]
+    fixed_model_confounds: Mapped[str | None]
     inputs: Mapped[dict[str, Any]]
 
     picks: Mapped[list["Pick"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)

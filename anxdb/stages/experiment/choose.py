@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 from anxdb.db.staleness import choice_inputs
 from anxdb.db.storage import Storage
 from anxdb.db.tables.experiments import Cell, Choice, Evaluation, Intervals, Pick, Subgroup, Summary
-from anxdb.learning.choice import OVERALL, Candidate, choose
+from anxdb.learning.choice import OVERALL, Candidate, choose, fixed_model
 from anxdb.learning.metrics import METRICS, summarise
 from anxdb.learning.subgroups import summarise_subgroups
-from anxdb.learning.verdict import give_verdict
+from anxdb.learning.verdict import Verdict, give_verdict
 from anxdb.stages.experiment.controls import WindowControls
 from anxdb.stages.experiment.datasets import pool_name
 from anxdb.stages.experiment.grid import CellKey, candidates, chosen_on
@@ -76,27 +76,40 @@ class _Chooser:
                 self._score(choice, picks, [scored[each.id] for _, each in picks])
             else:
                 choice.reason = _why_none([cell for cell in rivals if name in (cell.feature_sets, OVERALL)])
+            if name is OVERALL and basis == "test" and evaluations:
+                choice.fixed_model_confounds = self._confounds_of_fixed_model(evaluations)
             yield choice
+
+    def _confounds_of_fixed_model(self, evaluations: Taken) -> str | None:
+        """A report's answer rests on that model, where the best was chosen on test."""
+        fixed = fixed_model(Candidate(cell.feature_sets, cell.classifier, 0, 0, 0) for cell, _ in evaluations)
+        picks = [
+            (cell, each) for cell, each in evaluations if (cell.feature_sets, cell.classifier) == fixed[:2]
+        ]
+        folds = list(self.scores.of({each.id: each.threshold for _, each in picks}).values())
+        return ", ".join(self._verdict(picks, folds, picks[0][0].fold_dependence or 0.0).confounds) or None
+
+    def _verdict(self, picks: Taken, folds: Sequence[StoredScores], dependence: float) -> Verdict:
+        read = {name for cell, _ in picks for name in self.plan.recipe.modalities_of(cell.feature_sets)}
+        test = self.controls.test(tuple(picks[0][0].test_datasets), StoredScores.pool(folds), read)
+        return give_verdict(folds, dependence, test)
 
     def _score(self, choice: Choice, picks: Taken, folds: Sequence[StoredScores]) -> None:
         cell, votes = Counter(cell for cell, _ in picks).most_common(1)[0]
-        dependence, windows = cell.fold_dependence or 0.0, StoredScores.pool(folds)
+        dependence = cell.fold_dependence or 0.0
         values = {name: getattr(cell, name) for name in (*SUMMARY_COLUMNS, "feature_sets", "classifier")}
         if not votes == len(picks) == cell.folds:
             values |= summarise(folds, dependence)
         for name, value in values.items():
             setattr(choice, name, value)
         choice.agreement = votes / len(picks)
-        read = {name for each, _ in picks for name in self.plan.recipe.modalities_of(each.feature_sets)}
-        verdict = give_verdict(
-            folds, dependence, self.controls.test(tuple(cell.test_datasets), windows, read)
-        )
+        verdict = self._verdict(picks, folds, dependence)
         choice.confounds = ", ".join(verdict.confounds) or None
         # No error rate can be stated for a model that was chosen on, or trained on, the people tested.
         if choice.chosen_on != "test" and not choice.shares_people:
             choice.beats_chance = verdict.beats_chance
         if choice.overall:
-            rows = summarise_subgroups(folds, self.controls.subgroups(windows), dependence)
+            rows = summarise_subgroups(folds, self.controls.subgroups(StoredScores.pool(folds)), dependence)
             choice.subgroups = [Subgroup(**row) for row in rows]
 
 

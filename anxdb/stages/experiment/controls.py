@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anxdb.arrays import Ints
+from anxdb.arrays import Floats, Ints
 from anxdb.db.catalog import sql_text
 from anxdb.db.query import snapshot
 from anxdb.db.storage import Storage
@@ -17,11 +17,15 @@ from anxdb.stages.experiment.datasets import Datasets, Pool
 from anxdb.stages.experiment.scores import StoredScores, window_keys
 from anxdb.statistics.confounds import ConfoundTest, Controls
 
+BETWEEN_VISITS_S = 3 * 3600
+
 _CONTROLS = """
 with rates as (select activity_id, {rates} from activity_signals group by all)
 select
     w.activity_id, round(w.start_s * 1000)::bigint as start_ms,
-    coalesce(lower(trim(p.gender)), '') as gender, coalesce(p.age_band, '') as age_band, {numbers}
+    case lower(p.gender) when 'f' then 'female' when 'm' then 'male' else coalesce(lower(p.gender), '') end
+        as gender,
+    coalesce(p.age_band, '') as age_band, {numbers}
 from {source} w
 join activities a using (activity_id)
 join participants p on p.participant_id = a.participant_id
@@ -32,8 +36,10 @@ order by w.activity_id, w.start_s
 _NUMBERS = {
     "elapsed_s": "a.elapsed_s + w.start_s",
     "clock_s": "epoch(a.started_at) + w.start_s",
+    "untimed_start_s": "if(a.started_at is null, w.start_s, null)",
     "exact_age": "p.age",
-    "age": r"coalesce(p.age, try_cast(regexp_extract(p.age_band, '\d+') as double))",
+    "age": r"""coalesce(p.age, try_cast(regexp_extract(p.age_band, '\d+') as double)
+        + case left(p.age_band, 1) when '<' then -1 when '>' then 1 else 0 end)""",
 }
 
 
@@ -87,8 +93,10 @@ class WindowControls:
     def _controls(self, pool: Pool, windows: StoredScores, modalities: list[Modality]) -> Controls:
         column = self._of(windows)
         activities = (list(self._datasets.activities_of([name])) for name in pool)
+        clock_s = column["clock_s"]
+        order = (_from_own_mean(clock_s, each) for each in (windows.person, _visits(windows.person, clock_s)))
         return {
-            "time order": [column["elapsed_s"], _from_own_mean(column["clock_s"], windows.person)],
+            "time order": [column["elapsed_s"], column["untimed_start_s"], *order],
             "signal quality": [column[name] for each in modalities for name in _quality_measures(each)],
             "signal loss": [column[f"{each.name}_lost"] for each in modalities],
             "sampling rate": [column[f"{each.name}_rate"] for each in modalities],
@@ -106,8 +114,16 @@ def _quality_measures(modality: Modality) -> list[str]:
     return [each.name for each in modality.quality_columns if each.type == "double"]
 
 
-def _from_own_mean(values: NDArray[np.float64], person: Ints) -> NDArray[np.float64]:
-    """Rounded, so that no rounding error can order two people's windows."""
-    who, known = np.unique(person, return_inverse=True)[1], ~np.isnan(values)
-    means = np.bincount(who, np.where(known, values, 0)) / np.maximum(np.bincount(who, known), 1)
-    return np.round(values - means[who], 2)
+def _visits(person: Ints, clock_s: Floats) -> Ints:
+    """A number for each visit of each person, whether or not sessions were recorded."""
+    order, visit = np.lexsort((clock_s, person)), np.empty_like(person)
+    begins = (np.diff(person[order]) != 0) | (np.diff(clock_s[order]) > BETWEEN_VISITS_S)
+    visit[order] = np.append(0, begins.cumsum())
+    return visit
+
+
+def _from_own_mean(values: Floats, group: Ints) -> Floats:
+    """Rounded, so that no rounding error can order two groups' windows."""
+    own, known = np.unique(group, return_inverse=True)[1], ~np.isnan(values)
+    means = np.bincount(own, np.where(known, values, 0)) / np.maximum(np.bincount(own, known), 1)
+    return np.round(values - means[own], 2)

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from anxdb.statistics.confounds import ConfoundTest
+
+PERSON = np.arange(200)
+POSITIVE = PERSON % 2 == 1
+NOISE = np.random.default_rng(0).normal(size=(3, 200))
+
+
+def confounds(score, **controls):
+    test = ConfoundTest(PERSON, POSITIVE, {name: [values] for name, values in controls.items()})
+    return test.confounds(score, 0, beats_chance=True)
+
+
+@pytest.mark.parametrize("unknown", [0, 20, 120])
+def test_unknown_values_do_not_hide_a_control_that_separates_the_classes(unknown):
+    time = POSITIVE + NOISE[0] / 10
+    assert confounds(time, time=np.where(unknown > PERSON, np.nan, time)) == ["time"]
+    assert confounds(time, gender=np.where(unknown > PERSON, "", np.where(POSITIVE, "f", "m"))) == ["gender"]
+
+
+def test_two_controls_that_explain_it_only_together_are_both_named():
+    first, second = POSITIVE + NOISE[:2]
+    assert confounds(first + second, first=first) == []
+    assert confounds(first + second, first=first, second=second, idle=NOISE[2] * 0) == ["first", "second"]
