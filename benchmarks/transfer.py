@@ -125,7 +125,7 @@ def _changes(study: Study) -> Iterator[Row]:
 def _chance(study: Study) -> Iterator[Row]:
     for train, test in DIRECTIONS:
         start = time.perf_counter()
-        _, found = permutation_test(study, "transfer", CellFilter(train, test, "arousal"), 199, Workers(1))
+        found = permutation_test(study, "transfer", CellFilter(train, test, "arousal"), 199, Workers(1))
         note = f"mean AUROC {found.permuted_auroc:.3f}; p = {found.p_value:.3f}"
         yield Row(
             f"199 permutations of the labels, {train} to {test}", time.perf_counter() - start, note=note

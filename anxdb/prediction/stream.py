@@ -65,7 +65,12 @@ class _Buffer:
             dropped = max(int(np.searchsorted(elapsed, from_s * 1e6 - self.first_tick)) - 1, 0)
             ticks = int(elapsed[dropped])
         self.chunks, self.first_tick = [samples[dropped:]], self.first_tick + ticks
-        return Trace(self.signal, self.chunks[0], self.rate, self.first_tick / (self.rate or 1e6))
+        if self.rate:
+            return Trace(self.signal, self.chunks[0], self.rate, self.first_tick / self.rate)
+        # It starts on an even millisecond, so that each beat is rounded as in the whole recording.
+        early, intervals_ms = self.first_tick % 2000, self.chunks[0].copy()
+        intervals_ms[:1] += early / 1000
+        return Trace(self.signal, intervals_ms, None, (self.first_tick - early) / 1e6)
 
 
 class Stream:

@@ -68,6 +68,14 @@ def test_it_agrees_with_the_batch_and_recovers_from_a_gap(models, person, heart)
     np.testing.assert_allclose(live["probability"], batch["probability"], atol=0.05)
 
 
+def test_intervals_with_fractions_of_a_millisecond_score_as_in_the_batch(models, person):
+    rr = person["rr"].round(3)
+    live = streamed(anxdb.Stream(models["heart"]), rr=rr)
+    np.testing.assert_allclose(
+        live["probability"], models["heart"].predict(rr=rr)["probability"][: len(live)]
+    )
+
+
 def test_it_agrees_with_the_batch_on_real_recordings(real, shared):
     model = anxdb.load_model("wrist", real)
     for code in ("P01", "P02", "P03"):
