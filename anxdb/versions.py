@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "b8c73f4a7645",
-    "descriptions": "ea41ec4b1ebd",
+    "learning": "eba574dd5e10",
+    "descriptions": "aa4e5509bcda",
 }
 
 

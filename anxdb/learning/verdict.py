@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from anxdb.learning.folds import people_in_rarer_class
 from anxdb.learning.metrics import Scored, as_measured
 from anxdb.statistics.confounds import ConfoundTest, centred_ranks
 from anxdb.statistics.intervals import CHANCE, auroc_interval
 
 # The intervals' coverage has not been shown on fewer.
-LEAST_PEOPLE = 10
+LEAST_PEOPLE, LEAST_IN_A_CLASS = 10, 4
 
 
 class Verdict(NamedTuple):
@@ -30,6 +31,7 @@ def give_verdict(folds: Sequence[Scored], dependence: float, test: ConfoundTest)
     parts, everything = as_measured(folds), Scored.pool(folds)
     auroc = auroc_interval([part.ranking for part in parts], dependence)
     beats = beats_chance(auroc.low if auroc else None, len(np.unique(everything.person)))
+    beats = beats and people_in_rarer_class(everything.person, everything.anxious) >= LEAST_IN_A_CLASS
     # Each fold has its own model, whose scores are on their own scale.
     ranks = np.concatenate([centred_ranks(part.score) for part in parts])
     return Verdict(beats, test.confounds(ranks, dependence, beats_chance=beats))

@@ -8,7 +8,7 @@ from typing import Any
 
 from anxdb.errors import listed
 from anxdb.learning import verdict
-from anxdb.learning.verdict import LEAST_PEOPLE
+from anxdb.learning.verdict import LEAST_IN_A_CLASS, LEAST_PEOPLE
 
 AnswerRow = Mapping[str, Any]
 
@@ -28,7 +28,9 @@ class Answer:
 
 
 def beats_chance(result: AnswerRow) -> bool:
-    """The verdict of `choices.beats_chance`, for a fixed model too."""
+    """The stored verdict or, where none can be given, what the interval says."""
+    if result["beats_chance"] is not None:
+        return bool(result["beats_chance"])
     return verdict.beats_chance(result["auroc_low"], result["test_people"])
 
 
@@ -147,7 +149,7 @@ def _limits(scored: Sequence[AnswerRow], unscored: int) -> list[str]:
     if (fewest := min(each["test_people"] for each in scored)) < FEW_PEOPLE:
         limits.append(
             f"The smallest test has {fewest} people. So few can show only a large effect, and a test with "
-            f"under {LEAST_PEOPLE} is never counted as beating chance."
+            f"under {LEAST_PEOPLE}, or under {LEAST_IN_A_CLASS} in a class, never counts as beating chance."
         )
     wins = list(filter(beats_chance, scored))
     if untimed := dict.fromkeys(each["test"] for each in wins if not each["timed"]):

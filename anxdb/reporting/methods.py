@@ -4,7 +4,7 @@ from typing import Any
 
 from anxdb.errors import listed
 from anxdb.learning.subgroups import LEAST_PEOPLE_IN_SUBGROUP
-from anxdb.learning.verdict import LEAST_PEOPLE
+from anxdb.learning.verdict import LEAST_IN_A_CLASS, LEAST_PEOPLE
 from anxdb.reporting.experiment import ReportedExperiment
 from anxdb.reporting.key import classifier_meanings, dataset_meanings, feature_set_meanings
 from anxdb.reporting.signal_methods import signal_sentences
@@ -156,7 +156,8 @@ def _evaluation(reported: ReportedExperiment) -> list[str]:
 def _checks() -> list[str]:
     return [
         f"A model was taken to beat chance if the whole interval of its AUROC was above 0.5, on "
-        f"{LEAST_PEOPLE} people or more who had no part in training or choosing it.",
+        f"{LEAST_PEOPLE} people or more, at least {LEAST_IN_A_CLASS} in each class, who had no part in "
+        "training or choosing it.",
         "Each chosen model was checked against time order, signal quality, signal loss, sampling rate, age, "
         "gender and, in a pool, dataset, as far as these were recorded. Where such a control predicted the "
         "label, the AUROC was recomputed with overlap weights (Li, Morgan and Zaslavsky 2018), and the "

@@ -20,7 +20,7 @@ CHANCE = 0.5
 # The next three were set by simulation. `python -m benchmarks validity` measures the coverage that they give.
 # The variance of a few people is itself unsure, so it is averaged with the variance that they would have if
 # each gave one window of a class, which counts for this many people.
-PRIOR_PEOPLE = 1.5
+PRIOR_PEOPLE = 1.25
 # Folds that train on each other's people double the variance at chance. The excess fades over about so many
 # standard errors from chance, as the folds' models come to agree.
 FADES_OVER = 4.0
@@ -52,7 +52,9 @@ def auroc_interval(folds: Sequence[Ranking], dependence: float = 0, level: float
     squares = sum(np.square(pairs).sum() for _, pairs in tables) / total**2
     # Mann and Whitney's variance at chance, over 1/4, where a person's two scores correlate by half.
     one_window_each = (rows @ rows + columns @ columns - rows @ columns + squares) / 3
-    people = 4 / np.square(rows + columns).sum()
+    # As many people as the variance effectively rests on (Satterthwaite 1946): few, if either class has few.
+    influence = np.square(rows + columns)
+    people = influence.sum() ** 2 / np.square(influence).sum()
     return _share(value, variance, one_window_each, people, dependence, level)
 
 

@@ -4,7 +4,7 @@
 -- Outlined cells are within one dataset. $answer $pools
 -- Left out if empty: no cell could run.
 
-select train, test, auroc, auroc_low, auroc_high, shares_people, test_people, confounds
+select train, test, auroc, auroc_low, auroc_high, shares_people, test_people, beats_chance, confounds
 from reported_answers
 qualify count(auroc) over (partition by train) > 0 and count(auroc) over (partition by test) > 0
     and (design <> 'within a pool' or bool_and(design = 'within a pool') over ())

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, norm
+from scipy.stats import binomtest, mannwhitneyu, norm
 from sklearn.metrics import roc_auc_score
 
+from anxdb.learning.metrics import Scored
+from anxdb.learning.verdict import give_verdict
+from anxdb.statistics.confounds import ConfoundTest
 from anxdb.statistics.intervals import auroc_interval, recall_interval
 from anxdb.statistics.pairs import Ranking
 
@@ -30,6 +33,13 @@ def test_twelve_people_ranked_perfectly_leave_room_for_doubt():
     share = auroc_interval([Ranking(person, person >= 6, person.astype(float))])
     assert (share.value, share.high) == (1, 1)
     assert 0.55 < share.low < 0.85
+
+
+def test_three_people_in_a_class_do_not_beat_chance_where_an_exact_test_would_not():
+    score, positive = np.arange(12.0), np.isin(np.arange(12), [7, 8, 11])
+    assert mannwhitneyu(score[positive], score[~positive], method="exact").pvalue > 0.05
+    fold = Scored(np.arange(12), positive, score, positive)
+    assert not give_verdict([fold], 0, ConfoundTest(fold.person, positive, {})).beats_chance
 
 
 def test_with_many_people_and_one_window_each_the_interval_is_delongs():

@@ -22,6 +22,7 @@ def result(auroc=0.8, low=0.7, test="B", **changes):
         "older_method": False,
         "has_result": True,
         "timed": True,
+        "beats_chance": None,
         **changes,
     }
 
@@ -43,6 +44,7 @@ MISS = result(0.7, 0.45)
         ([*[result()] * 3, MISS], "Mostly: 3 of 4"),
         ([result(test="A")], "Within a dataset, yes"),
         ([result(control_auroc=0.75)], "Perhaps"),
+        ([result(beats_chance=False)], "No evidence"),
         ([result(confounds="age")], "Not shown"),
         ([result(), result(), result(confounds="age")], "In part: 3 of 3"),
         ([result(older_method=True)], "Unknown: an older method"),

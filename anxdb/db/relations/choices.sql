@@ -3,7 +3,7 @@
 -- overall: True in the one row where the feature set was chosen too: the answer for this train and test.
 -- chosen_on: training-people; test, whose metrics flatter; or declared, when there was only one candidate.
 -- agreement: Each fold chooses for itself. The row names the commonest pick, and this share of folds made it.
--- beats_chance: Whether the whole interval is above 0.5, on ten people or more: by luck, 2.5% of the time. NULL if the people tested helped to train or choose the model.
+-- beats_chance: Whether the whole interval is above 0.5, on ten people or more and four in each class: by luck, 2.5% of the time. NULL if the people tested helped to train or choose the model.
 -- confounds: The controls that could explain the AUROC, such as time order or gender. NULL if none could.
 with stale_pairs as (select experiment_id, train, test, bool_or(stale) as stale from results group by all)
 select

@@ -21,7 +21,7 @@ select
     p.design, p.pair_place, p.train, p.test, a.chosen_on, a.feature_sets, a.classifier, a.agreement,
     a.auroc, a.auroc_low, a.auroc_high, a.recall_anxious, a.recall_anxious_low, a.recall_anxious_high,
     a.recall_non_anxious, a.recall_non_anxious_low, a.recall_non_anxious_high, a.shares_people, a.pooled,
-    a.test_people, a.test_windows, a.confounds,
+    a.test_people, a.test_windows, a.beats_chance, a.confounds,
     (select older_method from experiments semi join reported_experiment using (experiment_id)) as older_method,
     exists (
         from dataset_activities x where list_contains(p.test_datasets, x.dataset) and x.started_at is not null
