@@ -29,6 +29,7 @@ PIXELS_A_BEAT = 6
 # The share of pixels at each extreme that may leave the lane, so that one artefact cannot flatten the rest.
 CLIPPED_PERCENT = 1
 NARROWEST_BPM = 20
+LOST_BEAT_SHARE = 0.7
 
 Lane = dict[str, Any]
 
@@ -88,7 +89,8 @@ def lanes_of(source: PlottedRecording, view: View) -> list[Lane]:
     found, cut = survey(source), source.own_cut()
     lanes = list(_sample_lanes(source.root / cut.path, cut, found, view))
     if KINDS[cut.signal].plot.beats:
-        lanes.append(_heart_rate_lane(found.findings, view))
+        seams_s = [source.own_cut(part).from_s for part in source.parts]
+        lanes.append(_heart_rate_lane(found.findings, seams_s, view))
     from_s, to_s = view.own_span
     # An exclusion leaves a gap in the beats, which is no fault of the recording.
     excused = [
@@ -174,12 +176,16 @@ def _by_axis(samples: Samples) -> Samples:
     return samples if samples.ndim > 1 else samples[:, None]
 
 
-def _heart_rate_lane(found: Findings, view: View) -> Lane:
+def _heart_rate_lane(found: Findings, seams_s: list[float], view: View) -> Lane:
     beats_s = found.events_s
     times_s, bpm, suspect = beats_s[1:], 60 / np.diff(beats_s), found.suspect[1:]
     # An interval across an unusable stretch is no heartbeat's.
     broken = np.searchsorted(beats_s, [(each.from_s + each.to_s) / 2 for each in found.unusable]) - 1
     bpm[broken[(broken >= 0) & (broken < len(bpm))]] = np.nan
+    # Nor is a long one across the edge of an activity: a beat that the edge cuts is found on neither side.
+    for seam in np.searchsorted(beats_s, seams_s) - 1:
+        if 0 < seam < len(bpm) and bpm[seam] < LOST_BEAT_SHARE * bpm[seam - 1]:
+            bpm[seam] = np.nan
     first, stop = np.searchsorted(times_s, view.own_span)
     near = slice(max(first - 1, 0), stop + 1)
     step = max(int(stop - first) // view.pixels, 1)

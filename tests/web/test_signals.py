@@ -53,6 +53,11 @@ def test_zoomed_out_no_peak_is_lost(uploaded, width):
     assert [time for time, _ in eda["marks"]] == pytest.approx([40], abs=0.2)
 
 
+def test_a_beat_on_the_edge_of_an_activity_makes_no_dip_in_heart_rate(uploaded):
+    uploaded.send("/recordings/1/offsets/1", offset="-8.5", reason="Device was fast")
+    assert min(filter(None, lanes(uploaded, "width=1000")["Heart rate, bpm"]["lows"])) > 70
+
+
 def test_a_lead_that_came_off_shows_at_once(seated, do_turn, recording):
     do_turn("1-all")
     lines = recording(130).decode().splitlines()
