@@ -20,8 +20,8 @@ FOLDERS: dict[Part, tuple[str, ...]] = {
 }
 CHECKSUMS: dict[Part, str] = {
     "features": "d7db90cca350",
-    "learning": "eba574dd5e10",
-    "descriptions": "aa4e5509bcda",
+    "learning": "df4494af20bb",
+    "descriptions": "8a3f77856f07",
 }
 
 

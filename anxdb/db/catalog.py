@@ -35,12 +35,18 @@ class Relation:
 def scripted_relations() -> dict[str, Relation]:
     """Every relation that has a script, by name."""
     scripts = sorted(Path(__file__).with_name("relations").glob("*.sql"))
-    return {path.stem: Relation(_for_each_signal(path.read_text(encoding="utf-8"))) for path in scripts}
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in scripts}
+    return {name: Relation(_with_rankings(_for_each_signal(text))) for name, text in texts.items()}
+
+
+def _with_rankings(script: str) -> str:
+    for name, order in SQL_RANKINGS.items():
+        script = script.replace(f"{{{name}}}", order)
+    return script
 
 
 def _for_each_signal(script: str) -> str:
     repeats = {
-        **{f"{{{name}}}": [SQL_RANKINGS] for name in SQL_RANKINGS},
         "{modality}": [{"modality": each.name, "title": each.title} for each in MODALITIES.values()],
         "{quality}": [
             {"quality": column.name, "meaning": column.meaning, "stored": _stored_quality(each, place)}

@@ -12,6 +12,7 @@ OVERALL = None
 # Each ranking lists what is compared, in order. A minus sign puts the highest first.
 BEST_CLASSIFIER = ("-recall_anxious", "-auroc", "classifier")
 BEST_FEATURE_SET = ("-auroc", "-recall_anxious", "feature_sets")
+FALLBACK = (*BEST_FEATURE_SET, "classifier")
 # For when no result may have a say: the first classifier on the most feature sets.
 FIXED_MODEL = ("-set_count", "feature_sets", "classifier")
 
@@ -35,9 +36,10 @@ def choose(candidates: Iterable[Candidate], *, falls_back: bool) -> dict[str | N
     """
     rivals = list(candidates)
     chosen: dict[str | None, Candidate] = {}
-    for each in sorted(rivals) if falls_back else []:
-        for name in (each.feature_sets, OVERALL):
-            chosen[name] = best_overall([chosen.get(name, each), each]) or each
+    if falls_back:
+        for each in sorted(rivals, key=lambda each: _sort_key(each, FALLBACK)):
+            chosen.setdefault(each.feature_sets, each)
+            chosen.setdefault(OVERALL, each)
     winners = best_classifiers(rivals)
     chosen.update(winners.items())
     if best := best_overall(winners.values()):

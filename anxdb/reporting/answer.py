@@ -19,7 +19,7 @@ USEFUL_AUROC = 0.7
 
 
 @dataclass(frozen=True)
-class Answer:
+class Conclusion:
     """A one-line verdict, the evidence for it, and its limits."""
 
     verdict: str
@@ -34,7 +34,7 @@ def beats_chance(result: AnswerRow) -> bool:
     return verdict.beats_chance(result["auroc_low"], result["test_people"])
 
 
-def answer(results: Sequence[AnswerRow]) -> Answer:
+def answer(results: Sequence[AnswerRow]) -> Conclusion:
     """Sum up the rows of `reported_answers`."""
     scored = [each for each in results if each["auroc"] is not None]
     within = [each for each in scored if each["train"] == each["test"]]
@@ -47,7 +47,7 @@ def answer(results: Sequence[AnswerRow]) -> Answer:
     }
     findings = [f"{kind}: {_summary(own)}" for kind, own in kinds.items() if own]
     unscored = sum(each["has_result"] for each in results if each["auroc"] is None)
-    return Answer(_verdict(within, across), findings, _limits(scored, unscored))
+    return Conclusion(_verdict(within, across), findings, _limits(scored, unscored))
 
 
 def _verdict(within: Sequence[AnswerRow], across: Sequence[AnswerRow]) -> str:

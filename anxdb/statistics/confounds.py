@@ -29,7 +29,7 @@ RIDGE = 1e-4
 NEWTON_STEPS = 25
 
 
-class _Balance(NamedTuple):
+class _OverlapWeights(NamedTuple):
     """Weights, and the AUROC that the controls keep under them: chance, unless the classes do not overlap.
 
     `groups` has a column for each measure with two values, and a constant one.
@@ -51,8 +51,9 @@ class ConfoundTest:
             columns = (column for each in measures for column in _columns(each))
             if suspects := [each for each in columns if self._is_suspect(each)]:
                 self.suspects[name] = suspects
-                self.clear += [name] * any(self._predicts(each, CLEAR_LEVEL) for each in suspects)
-        self._balances: dict[tuple[str, ...], _Balance] = {}
+                if any(self._predicts(each, CLEAR_LEVEL) for each in suspects):
+                    self.clear.append(name)
+        self._balances: dict[tuple[str, ...], _OverlapWeights] = {}
 
     def confounds(self, score: Floats, dependence: float, *, beats_chance: bool) -> list[str]:
         """The controls that could explain the scores: each that could alone, or else all together."""
@@ -78,7 +79,7 @@ class ConfoundTest:
         before, after = self._auroc(score), self._auroc(score, weight)
         return bool(before and after and after.value - kept_auroc >= UNCHANGED * (before.value - CHANCE) > 0)
 
-    def _balance(self, measures: Sequence[Floats]) -> _Balance:
+    def _balance(self, measures: Sequence[Floats]) -> _OverlapWeights:
         """A window with an unknown measure gets no weight, since nothing about it can be adjusted."""
         X = np.column_stack([*measures, np.ones(len(self.person))])
         known = ~np.isnan(X).any(axis=1)
@@ -87,7 +88,7 @@ class ConfoundTest:
         weight = known * expit(np.where(self.positive, -log_odds, log_odds))
         kept = self._auroc(log_odds, weight)
         groups = X[:, [len(np.unique(column[known])) <= 2 for column in X.T]]
-        return _Balance(weight, max(CHANCE, kept.value) if kept else 1.0, groups)
+        return _OverlapWeights(weight, max(CHANCE, kept.value) if kept else 1.0, groups)
 
     def _is_suspect(self, measure: Floats) -> bool:
         # Adjusting for a measure that few have would throw most of the study away.

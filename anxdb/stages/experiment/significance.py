@@ -106,14 +106,14 @@ def compare_experiments(study: Storage, first: str, second: str, wanted: CellFil
     return rows
 
 
-class _Result(NamedTuple):
+class _ComparedFolds(NamedTuple):
     dependence: float
     thresholds: dict[int, float]
 
 
 def _compared(
     study: Storage, name: str, wanted: CellFilter, datasets: Datasets
-) -> dict[tuple[str, str, str, str], _Result]:
+) -> dict[tuple[str, str, str, str], _ComparedFolds]:
     """For each place in the grid, the thresholds of the evaluations that make up the result there."""
     with study.read() as db:
         experiment = find_experiment(db, name)
@@ -133,8 +133,8 @@ def _compared(
                 ((c.train, c.test, values.get("feature_sets", "chosen"), "chosen"), c, each)
                 for c, each in picks
             ]
-    results: dict[tuple[str, str, str, str], _Result] = {}
+    results: dict[tuple[str, str, str, str], _ComparedFolds] = {}
     for place, owner, evaluation in places:
-        result = results.setdefault(place, _Result(owner.fold_dependence or 0.0, {}))
+        result = results.setdefault(place, _ComparedFolds(owner.fold_dependence or 0.0, {}))
         result.thresholds[evaluation.id] = evaluation.threshold
     return results

@@ -24,7 +24,7 @@ _REASONS = """
 select reason, count(*) from record.cells where reason is not null and experiment_id = {id}
 group by all order by all
 """
-_STANDING = """
+_STATE = """
 select state, older_method, exists (
     select * from results r join datasets d on list_contains(r.train_datasets || r.test_datasets, d.dataset)
     where d.simulated and r.experiment_id = {id}
@@ -51,7 +51,7 @@ def summarise_experiment(study: Storage, name: str | None, every_cell: bool = Fa
     with study.read() as db:
         experiment = find_experiment(db, name)
     queries = [
-        each.format(id=experiment.id, metrics=_METRICS) for each in (_CHOSEN, _CELLS, _REASONS, _STANDING)
+        each.format(id=experiment.id, metrics=_METRICS) for each in (_CHOSEN, _CELLS, _REASONS, _STATE)
     ]
     chosen, cells, reasons, state_query = queries
     with snapshot(study, *queries) as duck:
